@@ -1,0 +1,152 @@
+#include "app/commands.h"
+
+#include "core/base/embedded.h"
+#include "core/base/strings.h"
+#include "core/build/disassembler.h"
+#include "core/doctor/causes.h"
+#include "core/lab/samples.h"
+
+#include <fmt/core.h>
+
+namespace kernellab {
+namespace {
+
+Result<std::vector<SourceFile>> readSources(const std::vector<std::string>& files) {
+    std::vector<SourceFile> sources;
+    for (const std::string& file : files) {
+        KL_ASSIGN(SourceFile source, readSourceFile(file));
+        sources.push_back(std::move(source));
+    }
+    return sources;
+}
+
+/// Without --emit, the ending of the output's name decides.
+std::string kindToEmit(const Invocation& call) {
+    if (!call.emitKind.empty() || call.output.empty())
+        return call.emitKind;
+    const std::string ending = toLower(fs::path(call.output).extension().string());
+    return ending == ".ptx" ? "ptx" : ending == ".sass" ? "sass" : "cubin";
+}
+
+Result<std::string> render(const std::string& kind, const Program& program, bool allSymbols) {
+    if (kind == "ptx")
+        return program.ptxListing().text;
+    if (kind == "symbols")
+        return symbolsAsText(program.symbols, allSymbols);
+    if (kind == "sass")
+        return disassemble(program).map([](const Listing& listing) { return listing.text; });
+    return requireMachineCode(program).map([&program] { return std::string(asText(program.cubin)); });
+}
+
+Status emitListing(const Invocation& call, Answer& answer) {
+    const std::string kind = kindToEmit(call);
+    const Program& program = *answer.build->program;
+    // After a failed link, the PTX and the symbols are what the user needs most.
+    if (kind.empty() || program.units.empty() || (!answer.build->ok() && (kind == "sass" || kind == "cubin")))
+        return {};
+    KL_ASSIGN(std::string text, render(kind, program, call.allSymbols));
+    if (!call.output.empty())
+        return writeFileAtomically(call.output, text);
+    answer.emittedKind = kind;
+    answer.emitted = std::move(text);
+    return {};
+}
+
+Status checkOutputs(const Invocation& call) {
+    if (call.emitKind == "cubin" && call.output.empty())
+        return fail("wrong-call", "A cubin is binary: name a file for it with -o.");
+    for (const std::string& file : call.files)
+        if (!call.output.empty() && canonicalName(file) == canonicalName(call.output))
+            return fail("wrong-call", fmt::format("Writing to '{}' would replace the source.", call.output));
+    return {};
+}
+
+Status build(const Invocation& call, std::vector<SourceFile> sources, Answer& answer) {
+    answer.build = buildExperiment(
+        {std::move(sources), call.overrides, call.overrides.arch.empty() ? localGpuSm() : std::nullopt});
+    answer.findings = answer.build->findings;
+    return emitListing(call, answer);
+}
+
+void buildAndRun(const Invocation& call, std::vector<SourceFile> sources, Answer& answer) {
+    Session session;
+    const Result<DeviceInfo> device = session.chooseDevice(call.run.device);
+    answer.build = buildExperiment(
+        {std::move(sources), call.overrides, device ? std::optional(device->sm) : std::nullopt});
+    answer.findings = answer.build->findings;
+    if (!answer.build->ok())
+        answer.report.emplace();
+    else if (answer.command == Answer::Command::Run)
+        answer.report = session.run(*answer.build, call.run);
+    else
+        answer.report = session.compare(*answer.build, call.run);
+    if (device)
+        answer.report->device = *device;
+    append(answer.findings, answer.report->findings);
+}
+
+void takeInventory(Answer& answer) {
+    const Toolkit& toolkit = installedToolkit();
+    const auto report = [&answer](Findings findings, Severity severity) {
+        for (Finding& finding : findings)
+            finding.severity = severity;
+        append(answer.findings, findings);
+    };
+    for (const ToolkitPart* part : toolkit.parts())
+        if (const auto path = part->require(); !path)
+            report(path.error(),
+                   part == &toolkit.nvrtc || part == &toolkit.nvJitLink || part == &toolkit.cudadevrt
+                       ? Severity::Error
+                       : Severity::Warning);
+    const auto sms = supportedSms();
+    if (!sms)
+        report(sms.error(), Severity::Error);
+    const auto machine = Session().machine();
+    report(machine ? machine->whyNoGpu : machine.error(), machine ? Severity::Note : Severity::Error);
+    answer.inventory.emplace(Inventory{toolkit, nvrtcVersionText().value_or(""),
+                                       sms.value_or(std::vector<int>()),
+                                       machine ? machine->devices : std::vector<DeviceInfo>()});
+}
+
+Status performOnFiles(const Invocation& call, Answer& answer) {
+    KL_CHECK(checkOutputs(call));
+    KL_ASSIGN(std::vector<SourceFile> sources, readSources(call.files));
+    if (call.command == Answer::Command::Build)
+        return build(call, std::move(sources), answer);
+    buildAndRun(call, std::move(sources), answer);
+    return {};
+}
+
+}  // namespace
+
+Answer perform(const Invocation& call) {
+    Answer answer{call.command, call.mistakes};
+    answer.allSymbols = call.allSymbols;
+    if (!call.mistakes.empty())
+        return answer;
+    if (call.command == Answer::Command::Devices)
+        takeInventory(answer);
+    else if (const Status status = performOnFiles(call, answer); !status)
+        append(answer.findings, status.error());
+    return answer;
+}
+
+int showSampleInTerminal(const Invocation& call) {
+    Answer answer{Answer::Command::Compare};
+    const SourceFile sample = defaultSample();
+    buildAndRun(call, {sample}, answer);
+    fmt::print("There is no display, so here is the sample {} in the terminal.\n\n{}\n", sample.name,
+               symbolsAsText(answer.build->program->symbols, false));
+    return deliver(std::move(answer), false);
+}
+
+int deliver(Answer answer, bool asJson) {
+    answer.findings = presented(std::move(answer.findings));
+    fmt::print("{}", asJson ? toJson(answer) : toText(answer));
+    std::fflush(stdout);
+    if (!asJson)
+        fmt::print(stderr, "{}", findingsAsText(answer));
+    return static_cast<int>(exitStatusOf(answer.findings));
+}
+
+}  // namespace kernellab

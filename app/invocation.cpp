@@ -1,0 +1,129 @@
+#include "app/invocation.h"
+
+#include "core/base/strings.h"
+
+#include <CLI/CLI.hpp>
+
+namespace kernellab {
+namespace {
+
+using Command = Answer::Command;
+
+void addRepeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
+                   const char* valueName, const char* help) {
+    command
+        .add_option_function<std::vector<std::string>>(
+            name, [&values](const auto& given) { values = given; }, help)
+        ->type_name(valueName)
+        ->allow_extra_args(false);
+}
+
+void addBuildOptions(CLI::App& command, Invocation& call) {
+    Overrides& overrides = call.overrides;
+    command.add_option("--arch", overrides.arch, "sm_XX or compute_XX. Default: the GPU's own, else sm_90")
+        ->type_name("ARCH");
+    addRepeatable(command, "-I", overrides.includeFolders, "FOLDER", "Look for headers there too");
+    addRepeatable(command, "-D", overrides.defines, "NAME[=VALUE]", "Define a macro");
+    command.add_option("--std", overrides.standard, "c++11, c++14, c++17 (default) or c++20")
+        ->type_name("STANDARD");
+    addRepeatable(command, "--instantiate", overrides.instantiate, "NAME",
+                  "Build this instance of a template, such as 'sum<float>'");
+    addRepeatable(command, "--set", overrides.assignments, "NAME=VALUE", "Replace a value of [params]");
+    command.add_flag("--werror", overrides.warningsAreErrors, "Treat warnings as errors");
+    command.add_flag_callback(
+        "--no-rdc", [&overrides] { overrides.rdc = false; }, "Compile without relocatable device code");
+    command.add_flag_callback(
+        "--no-devrt", [&overrides] { overrides.devrt = false; }, "Link without cudadevrt");
+}
+
+void addDeviceOptions(CLI::App& command, Invocation& call) {
+    const auto choose = [&call](const std::string& name) {
+        call.run.device = name == "gpu"   ? DeviceChoice::Gpu
+                          : name == "cpu" ? DeviceChoice::Cpu
+                                          : DeviceChoice::Auto;
+    };
+    command.add_option_function<std::string>("--device", choose, "Where to run. Default: auto")
+        ->transform(CLI::IsMember({"auto", "gpu", "cpu"}, CLI::ignore_case));
+    const auto isPositive = [](const std::string& text) {
+        return std::atof(text.c_str()) > 0 ? "" : "must be a number above 0";
+    };
+    command.add_option("--timeout", call.run.timeoutSeconds, "Stop a run that takes longer. Default: 10")
+        ->type_name("SECONDS")
+        ->check(isPositive);
+}
+
+CLI::App& addCommand(CLI::App& app, Invocation& call, Command which, const char* name, const char* help) {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.preparse_callback([&call, which](std::size_t) { call.command = which; });
+    command.add_flag("--json")->description("Write one JSON object to standard output, and nothing else");
+    if (which != Command::Devices) {
+        command.add_option("FILE", call.files, "CUDA source. Several files are one program")
+            ->required()
+            ->type_name("");
+        addBuildOptions(command, call);
+        addDeviceOptions(command, call);
+    }
+    if (which == Command::Run || which == Command::Compare)
+        addRepeatable(command, "--print", call.run.print, "BUFFER", "Print this buffer afterwards");
+    return command;
+}
+
+void addCommands(CLI::App& app, Invocation& call) {
+    CLI::App& build = addCommand(app, call, Command::Build, "build", "Compile and link");
+    build.add_option("--emit", call.emitKind, "What to write")
+        ->transform(CLI::IsMember({"ptx", "sass", "symbols", "cubin"}, CLI::ignore_case));
+    build.add_option("-o,--output", call.output, "Write it to this file")->type_name("OUT");
+    build.add_flag("--all-symbols", call.allSymbols, "List cudadevrt's own symbols too");
+    addCommand(app, call, Command::Run, "run", "Run the file's [[launch]] list");
+    addCommand(app, call, Command::Compare, "compare", "Time the file's [loop] in every way of looping");
+    addCommand(app, call, Command::Devices, "devices",
+               "List the toolkit's parts and the devices, and how to get what is missing");
+}
+
+/// A mistyped command would otherwise be opened as a file.
+void rejectUnknownCommand(const CLI::App& app, Invocation& call) {
+    std::vector<std::string> names;
+    for (const CLI::App* command : app.get_subcommands({}))
+        names.push_back(command->get_name());
+    if (!call.files.empty() && call.files[0].find_first_of("./") == std::string::npos &&
+        !isFile(call.files[0]))
+        call.mistakes.push_back(error("wrong-call", "'" + call.files[0] +
+                                                        "' is neither a command nor a file." +
+                                                        suggestion(call.files[0], names)));
+    else if (call.json)
+        call.mistakes.push_back(error("wrong-call", "--json needs a command: " + join(names, ", ") + "."));
+}
+
+}  // namespace
+
+Invocation parseCommandLine(int argc, const char* const* argv) {
+    Invocation call;
+    // Known even when the rest of the line is wrong, so that the complaint is JSON too.
+    call.json = std::find(argv + 1, argv + argc, std::string_view("--json")) != argv + argc;
+    CLI::App app("Kernel Lab: write, inspect, run and time CUDA kernels that launch kernels.\n"
+                 "Without a command, it opens the window.",
+                 "kernellab");
+    app.set_version_flag("--version", "kernellab " KERNELLAB_VERSION);
+    app.add_option("FILE", call.files, "Files to open in the window")->type_name("");
+    app.add_flag("--json")->group("");
+    app.require_subcommand(0, 1);
+    addBuildOptions(app, call);
+    addDeviceOptions(app, call);
+    addCommands(app, call);
+    app.footer("Exit status: 0 done, 1 the code failed, 2 wrong call or unreadable input, 3 the machine "
+               "lacks something.");
+    try {
+        app.parse(argc, argv);
+        if (call.command == Command::None)
+            rejectUnknownCommand(app, call);
+    } catch (const CLI::Success& done) {
+        std::ostringstream text;
+        app.exit(done, text);
+        call.info = text.str();
+    } catch (const CLI::ParseError& problem) {
+        call.mistakes.push_back(error("wrong-call", problem.what()));
+    }
+    return call;
+}
+
+}  // namespace kernellab

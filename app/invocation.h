@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/lab/session.h"
+#include "core/report/answer.h"
+
+namespace kernellab {
+
+/// A command line, understood.
+struct Invocation {
+    Answer::Command command = Answer::Command::None;  // None opens the window.
+    std::vector<std::string> files;
+    Overrides overrides;
+    RunOptions run;
+    bool json = false;
+    bool allSymbols = false;
+    std::string emitKind;
+    std::string output;
+    std::string info;   // The text of --help or --version, which is then all there is to do.
+    Findings mistakes;  // What is wrong with the call.
+};
+
+Invocation parseCommandLine(int argc, const char* const* argv);
+
+}  // namespace kernellab

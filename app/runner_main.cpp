@@ -1,0 +1,5 @@
+#include "core/runner/server.h"
+
+int main() {
+    return kernellab::serveRequests();
+}

@@ -1,0 +1,28 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(cereal REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libelf libdw)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg DBus Test)
+find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
+
+# NVIDIA's libraries are opened at run time, so the build needs only their headers.
+# scripts/set-up puts what the machine's toolkit lacks into KERNELLAB_WHEELS.
+set(KERNELLAB_WHEELS ${CMAKE_BINARY_DIR}/lib/kernellab/cuda)
+execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/cuda-parts roots ${KERNELLAB_WHEELS}
+                OUTPUT_VARIABLE cuda_roots OUTPUT_STRIP_TRAILING_WHITESPACE)
+string(REPLACE "\n" ";" cuda_roots "${cuda_roots}")
+add_library(cuda_headers INTERFACE)
+foreach(header cuda.h nvrtc.h nvJitLink.h)
+  unset(folder)
+  find_path(folder ${header} PATHS ${cuda_roots} PATH_SUFFIXES include NO_DEFAULT_PATH NO_CACHE)
+  if(NOT folder)
+    message(FATAL_ERROR "${header} of CUDA 13 was not found. scripts/run fetches it.")
+  endif()
+  target_include_directories(cuda_headers SYSTEM INTERFACE ${folder})
+endforeach()

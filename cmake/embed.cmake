@@ -1,0 +1,11 @@
+# Writes OUTPUT, which defines embeddedFiles() for the text FILES (separated by |, relative to ROOT).
+string(REPLACE "|" ";" FILES "${FILES}")
+set(code "#include \"core/base/embedded.h\"\n\nnamespace kernellab {\n\n")
+string(APPEND code "std::span<const EmbeddedFile> embeddedFiles() {\n    using namespace std::string_view_literals;\n")
+string(APPEND code "    static constexpr EmbeddedFile kFiles[] = {\n")
+foreach(path IN LISTS FILES)
+  file(READ ${ROOT}/${path} text)
+  string(APPEND code "{\"${path}\", R\"embedded(${text})embedded\"sv},\n")
+endforeach()
+string(APPEND code "    };\n    return kFiles;\n}\n\n}  // namespace kernellab\n")
+file(WRITE ${OUTPUT} "${code}")

@@ -1,0 +1,23 @@
+# What the lab and the runner share. It needs no library at run time.
+add_library(kernellab_common STATIC)
+kernellab_add_folders(kernellab_common base os data ptx protocol)
+target_link_libraries(kernellab_common PUBLIC fmt::fmt-header-only tl::expected Threads::Threads ${CMAKE_DL_LIBS}
+                                       PRIVATE cereal::cereal)
+
+add_library(kernellab_runner STATIC)
+kernellab_add_folders(kernellab_runner runner device/cuda)
+target_link_libraries(kernellab_runner PUBLIC kernellab_common PRIVATE cuda_headers)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/resources/* ${PROJECT_SOURCE_DIR}/samples/*)
+list(JOIN embedded "|" embedded_list)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/)
+add_custom_command(OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list} -DOUTPUT=embedded_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+
+add_library(kernellab_core STATIC embedded_files.cpp)
+kernellab_add_folders(kernellab_core source binary build doctor experiment plan run compare lab report)
+target_link_libraries(kernellab_core PUBLIC kernellab_common
+  PRIVATE cuda_headers tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PkgConfig::ELFUTILS PkgConfig::RE2)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernellab {
+
+enum class Severity { Error, Warning, Note };
+
+/// Lines and columns count from 1, columns in characters; 0 means unknown.
+struct Location {
+    std::string file{};
+    int line = 0;
+    int column = 0;
+
+    bool operator==(const Location&) const = default;
+};
+
+struct Related {
+    Location where;
+    std::string message;
+};
+
+/// A fix that the window can apply in one click.
+struct Remedy {
+    enum class Kind { SetArch, EnableRdc, EnableDevrt, PrependText };
+    Kind kind{};
+    std::string label;
+    std::string value{};
+};
+
+struct Finding {
+    std::string id;
+    Severity severity = Severity::Error;
+    std::string message;
+    Location where{};
+    std::string fix{};  // Where empty, the cause's standard fix is filled in before the user sees it.
+    std::vector<Related> related{};
+    std::optional<Remedy> remedy{};
+};
+
+using Findings = std::vector<Finding>;
+
+Finding error(std::string id, std::string message, Location where = {}, std::string fix = {});
+Finding warning(std::string id, std::string message, Location where = {}, std::string fix = {});
+Finding note(std::string id, std::string message, Location where = {}, std::string fix = {});
+
+bool hasErrors(const Findings& findings);
+bool hasFinding(const Findings& findings, std::string_view id);
+void append(Findings& to, const Findings& more);
+std::string_view nameOf(Severity severity);
+
+/// "file:line:column", as far as they are known.
+std::string describe(const Location& where);
+
+}  // namespace kernellab

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/base/bytes.h"
+#include "core/base/result.h"
+
+namespace kernellab {
+
+enum class SymbolKind { Kernel, Function, Variable, Undefined };
+
+std::string_view nameOf(SymbolKind kind);
+
+struct Resources {
+    std::optional<std::uint32_t> registers;
+    std::optional<std::uint32_t> stackBytes;
+    std::optional<std::uint64_t> sharedBytes;  // Static, without the bytes that the system reserves.
+    bool stackIsUnbounded = false;             // The function recurses.
+};
+
+struct CubinSymbol {
+    std::string name;
+    SymbolKind kind{};
+    std::uint64_t size = 0;
+    int index = 0;  // In the ELF symbol table.
+    Resources resources{};
+};
+
+struct Cubin {
+    int sm = 0;
+    bool isLinked = false;
+    std::vector<CubinSymbol> symbols;
+};
+
+/// Damaged input gives `invalid-image`.
+Result<Cubin> readCubin(ByteView bytes);
+
+}  // namespace kernellab

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/build/program.h"
+
+namespace kernellab {
+
+/// Compiles and links in this process. Safe on any thread; units that were compiled lately come from a cache.
+std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sources,
+                                            const BuildOptions& options);
+
+/// One file, without a link.
+Result<std::shared_ptr<const Unit>> compileUnit(const SourceFile& source, const BuildOptions& options);
+
+/// The program's machine code for a GPU. That of a virtual arch is made now, from its PTX.
+Result<Bytes> cubinFor(const Program& program, int gpuSm);
+
+}  // namespace kernellab

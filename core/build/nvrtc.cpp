@@ -1,0 +1,179 @@
+#include "core/build/nvrtc.h"
+
+#include "core/base/embedded.h"
+#include "core/base/strings.h"
+#include "core/build/toolkit.h"
+#include "core/os/shared_library.h"
+#include "core/os/system.h"
+
+#include <fmt/core.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace kernellab {
+namespace {
+
+// clang-format off
+#define KL_NVRTC_FUNCTIONS(X) \
+    X(Version) X(GetNumSupportedArchs) X(GetSupportedArchs) X(GetErrorString) X(CreateProgram) \
+    X(DestroyProgram) X(CompileProgram) X(AddNameExpression) X(GetLoweredName) X(GetProgramLogSize) \
+    X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)
+// clang-format on
+
+struct NvrtcApi {
+#define KL_DECLARE(name) decltype(&nvrtc##name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+    KL_NVRTC_FUNCTIONS(KL_DECLARE)
+#undef KL_DECLARE
+};
+
+Result<NvrtcApi> loadNvrtc() {
+    KL_ASSIGN(const fs::path path, installedToolkit().nvrtc.require());
+    const auto library = SharedLibrary::open(path);
+    if (!library)
+        return fail("no-toolkit", "NVRTC cannot be loaded: " + library.error());
+    NvrtcApi api;
+    bool complete = true;
+#define KL_BIND(name) complete &= library->bind(api.name, "nvrtc" #name);
+    KL_NVRTC_FUNCTIONS(KL_BIND)
+#undef KL_BIND
+    if (!complete)
+        return fail("no-toolkit", fmt::format("{} lacks functions that CUDA 13's NVRTC has.", path.string()));
+    // NVRTC opens this by its bare name, which the loader only finds once it is loaded.
+    int major = 0;
+    int minor = 0;
+    api.Version(&major, &minor);
+    (void)SharedLibrary::open(path.parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+    return api;
+}
+
+const Result<NvrtcApi>& nvrtcApi() {
+    static const Result<NvrtcApi> api = loadNvrtc();
+    return api;
+}
+
+std::vector<const char*> pointersTo(const std::vector<std::string>& strings) {
+    std::vector<const char*> pointers(strings.size());
+    std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
+    return pointers;
+}
+
+std::vector<std::string> nvrtcFlags(const SourceFile& source, const BuildOptions& options) {
+    // With its cache on, NVRTC would start the driver in this process.
+    std::vector<std::string> flags{"--no-cache", "-arch=" + options.arch.name(), "-std=" + options.standard,
+                                   options.debugInfo ? "-G" : "-lineinfo"};
+    if (options.rdc)
+        flags.emplace_back("-rdc=true");
+    // The user's folders come first, or a toolkit header could shadow theirs.
+    flags.push_back("-I" + (source.folder().empty() ? "." : source.folder().string()));
+    for (const std::string& folder : options.includeFolders)
+        flags.push_back("-I" + folder);
+    for (const std::string& folder : installedToolkit().includeFolders())
+        flags.push_back("-I" + folder);
+    for (const std::string& define : options.defines)
+        flags.push_back("-D" + define);
+    return flags;
+}
+
+struct InMemoryHeaders {
+    std::vector<std::string> names, texts;
+
+    void add(const std::string& name, std::string text) {
+        if (std::ranges::find(names, name) == names.end()) {
+            names.push_back(name);
+            texts.push_back(std::move(text));
+        }
+    }
+};
+
+/// The user's headers that need it, then our stand-ins. A stand-in's first line lists the names it answers
+/// to.
+InMemoryHeaders inMemoryHeaders(const std::vector<Header>& userHeaders) {
+    InMemoryHeaders headers;
+    for (const Header& header : userHeaders)
+        if (header.needsHandingOver)
+            headers.add(header.includedAs,
+                        fmt::format("#line 1 \"{}\"\n{}\n", header.file.name, header.file.text));
+    for (const EmbeddedFile& file : embeddedFiles()) {
+        if (!file.path.starts_with("resources/headers/"))
+            continue;
+        for (const std::string_view name : split(between(file.text, "// Stands in for: ", "\n"), ' '))
+            if (std::ranges::find(userHeaders, name, &Header::includedAs) == userHeaders.end())
+                headers.add(std::string(name), std::string(file.text));
+    }
+    return headers;
+}
+
+template <class GetSize, class Get>
+std::string fetch(nvrtcProgram program, GetSize getSize, Get get) {
+    std::size_t size = 0;
+    std::string bytes(getSize(program, &size) == NVRTC_SUCCESS ? size : 0, '\0');
+    if (!bytes.empty())
+        get(program, bytes.data());
+    return bytes;
+}
+
+std::string upToNul(const std::string& text) {
+    return text.substr(0, text.find('\0'));
+}
+
+}  // namespace
+
+Result<NvrtcOutput> runNvrtc(const SourceFile& source, const std::vector<Header>& headers,
+                             const BuildOptions& options) {
+    KL_ASSIGN(const NvrtcApi api, nvrtcApi());
+    const InMemoryHeaders inMemory = inMemoryHeaders(headers);
+    nvrtcProgram program = nullptr;
+    nvrtcResult status = api.CreateProgram(
+        &program, (source.text + "\n").c_str(), source.name.c_str(), static_cast<int>(inMemory.names.size()),
+        pointersTo(inMemory.texts).data(), pointersTo(inMemory.names).data());
+    if (status != NVRTC_SUCCESS)
+        return fail("no-toolkit", fmt::format("NVRTC could not start: {}.", api.GetErrorString(status)));
+    const std::unique_ptr<nvrtcProgram, decltype(api.DestroyProgram)> owner(&program, api.DestroyProgram);
+
+    for (const std::string& expression : options.instantiate)
+        api.AddNameExpression(program, expression.c_str());
+    const std::vector<std::string> flags = nvrtcFlags(source, options);
+    // NVRTC recurses once for each level of nesting. Only the pages that it touches cost memory.
+    runWithStack(std::size_t{256} << 20, [&] {
+        status = api.CompileProgram(program, static_cast<int>(flags.size()), pointersTo(flags).data());
+    });
+
+    NvrtcOutput output;
+    output.log = toValidUtf8(upToNul(fetch(program, api.GetProgramLogSize, api.GetProgramLog)));
+    output.succeeded = status == NVRTC_SUCCESS;
+    if (!output.succeeded) {
+        if (trim(output.log).empty())
+            output.log = fmt::format("error: {}", api.GetErrorString(status));
+        return output;
+    }
+    output.ptx = upToNul(fetch(program, api.GetPTXSize, api.GetPTX));
+    const std::string cubin = fetch(program, api.GetCUBINSize, api.GetCUBIN);
+    output.cubin.assign(cubin.begin(), cubin.end());
+    for (const std::string& expression : options.instantiate)
+        if (const char* lowered = nullptr;
+            api.GetLoweredName(program, expression.c_str(), &lowered) == NVRTC_SUCCESS)
+            output.loweredNames[expression] = lowered;
+    return output;
+}
+
+Result<std::vector<int>> supportedSms() {
+    KL_ASSIGN(const NvrtcApi api, nvrtcApi());
+    int count = 0;
+    api.GetNumSupportedArchs(&count);
+    std::vector<int> sms(count);
+    api.GetSupportedArchs(sms.data());
+    std::ranges::sort(sms);
+    return sms;
+}
+
+Result<std::string> nvrtcVersionText() {
+    KL_ASSIGN(const NvrtcApi api, nvrtcApi());
+    int major = 0;
+    int minor = 0;
+    api.Version(&major, &minor);
+    return fmt::format("{}.{}", major, minor);
+}
+
+}  // namespace kernellab

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/base/bytes.h"
+#include "core/build/options.h"
+#include "core/source/includes.h"
+
+#include <map>
+
+namespace kernellab {
+
+struct NvrtcOutput {
+    bool succeeded = false;
+    std::string log;
+    std::string ptx;
+    Bytes cubin;                                      // Empty for a virtual arch.
+    std::map<std::string, std::string> loweredNames;  // By name expression.
+};
+
+/// Fails only when NVRTC itself is missing; a source that does not compile is an output that has not
+/// succeeded.
+Result<NvrtcOutput> runNvrtc(const SourceFile& source, const std::vector<Header>& headers,
+                             const BuildOptions& options);
+
+/// In rising order.
+Result<std::vector<int>> supportedSms();
+
+/// "13.0"
+Result<std::string> nvrtcVersionText();
+
+}  // namespace kernellab

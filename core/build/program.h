@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/binary/listing.h"
+#include "core/build/nvrtc.h"
+#include "core/build/symbols.h"
+#include "core/ptx/references.h"
+
+#include <memory>
+
+namespace kernellab {
+
+/// One source file, compiled.
+struct Unit {
+    SourceFile source;  // As the compiler saw it.
+    std::vector<Header> headers;
+    NvrtcOutput output;
+    ptx::Module module;
+    ptx::UserFiles userFiles;
+    std::vector<Declaration> declarations;  // Those of its headers too.
+    Findings findings;
+};
+
+struct StageReport {
+    enum class State { NotReached, Done, Failed };
+    State state = State::NotReached;
+    std::optional<double>
+        ms{};  // Nothing if there was no work to time, as when the result came from the cache.
+};
+
+/// Every stage of a build that succeeded, and the findings of all.
+struct Program {
+    std::vector<SourceFile> sources;
+    BuildOptions options;
+    std::vector<std::shared_ptr<const Unit>> units;  // Those that compiled.
+    Bytes cubin;                                     // Linked. Empty for a virtual arch.
+    std::vector<Symbol> symbols;
+    ptx::ReferenceGraph references;
+    Findings findings;
+    StageReport compile, link;
+
+    bool isLinked() const { return link.state == StageReport::State::Done; }
+    const Symbol* findSymbol(std::string_view name) const;
+
+    /// The units' PTX, one after the other.
+    Listing ptxListing() const;
+};
+
+}  // namespace kernellab

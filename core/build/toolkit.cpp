@@ -1,0 +1,104 @@
+#include "core/build/toolkit.h"
+
+#include "core/base/strings.h"
+#include "core/os/system.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernellab {
+namespace {
+
+fs::path userToolkitFolder() {
+    return userDataFolder() / "cuda";
+}
+
+fs::path firstFile(const std::vector<fs::path>& roots, std::initializer_list<const char*> folders,
+                   const char* file) {
+    for (const fs::path& root : roots)
+        for (const char* folder : folders)
+            if (isFile(root / folder / file))
+                return root / folder / file;
+    return {};
+}
+
+/// An older toolkit's cudadevrt and headers have the same names as CUDA 13's, and must not be mixed in.
+bool isOtherCudaVersion(const fs::path& root) {
+    const std::string header = readFile(root / "include/cuda_runtime_api.h", 1 << 22).value_or("");
+    const std::string_view version = trim(between(header, "#define CUDART_VERSION", "\n"));
+    return !version.empty() && !version.starts_with("13");
+}
+
+}  // namespace
+
+Result<fs::path> ToolkitPart::require() const {
+    if (!path.empty())
+        return path;
+    return fail(
+        "no-toolkit", fmt::format("{} of CUDA 13 was not found. It {}.", name, purpose), {},
+        fmt::format(
+            "In a checkout, scripts/run fetches it. Otherwise set CUDA_HOME to a CUDA 13 toolkit, or run:\n"
+            "python3 -m pip install --no-deps --upgrade --target '{}/{}' '{}=={}'",
+            userToolkitFolder().string(), wheel, wheel, name == "nvdisasm" ? "13.*" : "13.0.*"));
+}
+
+std::vector<const ToolkitPart*> Toolkit::parts() const {
+    return {&nvrtc, &nvJitLink, &cudadevrt, &headers, &crt, &cccl, &nvdisasm};
+}
+
+std::vector<std::string> Toolkit::includeFolders() const {
+    std::vector<std::string> folders;
+    for (const ToolkitPart* part : {&headers, &crt, &cccl})
+        if (!part->path.empty() && std::ranges::find(folders, part->path.string()) == folders.end())
+            folders.push_back(part->path.string());
+    return folders;
+}
+
+std::vector<fs::path> toolkitRoots() {
+    std::vector<fs::path> roots;
+    if (const std::string chosen = environmentVariable("KERNELLAB_CUDA"); !chosen.empty()) {
+        for (const std::string_view root : split(chosen, ':'))
+            roots.emplace_back(root);
+        return roots;
+    }
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
+        if (const std::string root = environmentVariable(variable); !root.empty())
+            roots.emplace_back(root);
+    if (const auto nvcc = findOnPath("nvcc"))
+        roots.push_back(fs::path(canonicalName(*nvcc)).parent_path().parent_path());
+    roots.emplace_back("/usr/local/cuda");
+    roots.push_back(programFolder().parent_path() / "lib/kernellab/cuda");
+    std::error_code problem;
+    for (fs::directory_iterator wheel(userToolkitFolder(), problem), end; !problem && wheel != end;
+         wheel.increment(problem))
+        roots.push_back(wheel->path() / "nvidia/cu13");
+    return roots;
+}
+
+Toolkit findToolkit(const std::vector<fs::path>& roots) {
+    std::vector<fs::path> usable;
+    for (const fs::path& root : roots)
+        if (std::ranges::find(usable, root) == usable.end() && !isOtherCudaVersion(root))
+            usable.push_back(root);
+    const auto library = [&usable](const char* file) { return firstFile(usable, {"lib64", "lib"}, file); };
+    const auto header = [&usable](const char* file) {
+        return firstFile(usable, {"include"}, file).parent_path();
+    };
+    Toolkit toolkit;
+    toolkit.nvrtc.path = library("libnvrtc.so.13");
+    toolkit.nvJitLink.path = library("libnvJitLink.so.13");
+    toolkit.cudadevrt.path = library("libcudadevrt.a");
+    toolkit.headers.path = header("cuda_fp16.h");
+    toolkit.crt.path = header("crt/host_defines.h").parent_path();
+    toolkit.cccl.path = header("cccl/cub/cub.cuh").parent_path();
+    toolkit.nvdisasm.path = firstFile(usable, {"bin"}, "nvdisasm");
+    return toolkit;
+}
+
+const Toolkit& installedToolkit() {
+    static const Toolkit toolkit = findToolkit(toolkitRoots());
+    return toolkit;
+}
+
+}  // namespace kernellab

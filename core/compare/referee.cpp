@@ -1,0 +1,124 @@
+#include "core/compare/referee.h"
+
+#include "core/base/stopwatch.h"
+#include "core/base/strings.h"
+#include "core/doctor/run_faults.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernellab {
+namespace {
+
+constexpr int kMinRounds = 10;
+constexpr int kMaxRounds = 1000;
+constexpr double kWantedNoise = 0.01;
+constexpr double kBatchSeconds = 0.1;
+
+}  // namespace
+
+Referee::Referee(RunnerClient& runner, const Contest& contest, const Params& params, double timeoutSeconds,
+                 const Control& control)
+    : runner_(runner), contest_(contest), params_(params), timeoutSeconds_(timeoutSeconds),
+      control_(control) {}
+
+void Referee::judge(const protocol::Outcome& outcome, Row& row) {
+    Finding finding;
+    if (outcome.lostLaunchError != 0) {
+        finding = lostLaunch(outcome.lostLaunchError);
+        row.state = Row::State::Failed;
+    } else if (const auto& mismatch = outcome.mismatch) {
+        finding = error("output-mismatch",
+                        fmt::format("{}[{}] is {}, where {} gives {} ({} in all).",
+                                    contest_.buffers[mismatch->buffer].name, mismatch->element,
+                                    mismatch->found, kReferenceStrategy, mismatch->expected,
+                                    counted(mismatch->differing, "element differs", "elements differ")));
+        row.state = Row::State::Differs;
+    } else {
+        return;
+    }
+    row.reason = finding.message;
+    row.samplesUs.clear();
+    row.gpuSamplesUs.clear();
+    finding.message = row.strategy + ": " + finding.message;
+    finding.where = contest_.strategies[&row - rows_.data()].schedule.launches[0].where;
+    findings_.push_back(std::move(finding));
+}
+
+Status Referee::verify() {
+    const std::string reference(kReferenceStrategy);
+    for (const Strategy& strategy : contest_.strategies) {
+        if (!strategy.whyNot.empty()) {
+            rows_.push_back({strategy.name, params_, Row::State::NotApplicable, strategy.whyNot});
+            continue;
+        }
+        control_.report({"Checking " + strategy.name});
+        const bool isReference = strategy.name == reference;
+        const auto outcome = runner_.ask<protocol::Outcome>(
+            protocol::Execute{strategy.schedule, protocol::kInputs, isReference ? "" : reference,
+                              isReference ? reference : "", contest_.loop.tolerance},
+            timeoutSeconds_, control_);
+        if (const std::string printed = runner_.takePrinted(); isReference)
+            printed_ = printed;
+        if (!outcome) {
+            if (!hasFinding(outcome.error(), "stopped"))
+                rows_.push_back({strategy.name, params_, Row::State::Failed, outcome.error()[0].message});
+            return Failure(outcome.error());
+        }
+        rows_.push_back({strategy.name, params_});
+        judge(*outcome, rows_.back());
+        if (outcome->timing && rows_.back().matches())
+            roundSeconds_ += outcome->timing->wallUs * 1e-6;
+    }
+    return {};
+}
+
+Status Referee::sample(int rounds) {
+    protocol::Sample request{{}, rounds};
+    std::vector<Row*> timed;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+        if (rows_[i].matches()) {
+            request.schedules.push_back(contest_.strategies[i].schedule);
+            timed.push_back(&rows_[i]);
+        }
+    }
+    const Stopwatch clock;
+    KL_ASSIGN(const auto samples, runner_.ask<protocol::Samples>(
+                                      request, timeoutSeconds_ + 2 * rounds * roundSeconds_, control_));
+    roundSeconds_ = clock.seconds() / rounds;
+    const auto steps = static_cast<double>(contest_.loop.steps);
+    for (std::size_t i = 0; i < timed.size(); ++i) {
+        Row& row = *timed[i];
+        for (const protocol::Outcome& outcome : samples.bySchedule.at(i)) {
+            if (row.matches())
+                judge(outcome, row);
+            if (row.matches() && outcome.timing) {
+                row.samplesUs.push_back(outcome.timing->wallUs / steps);
+                row.gpuSamplesUs.push_back(outcome.timing->gpuUs / steps);
+            }
+        }
+    }
+    return {};
+}
+
+bool Referee::isSettled() const {
+    return std::ranges::all_of(
+        rows_, [](const Row& row) { return row.samplesUs.empty() || row.summary()->noise() < kWantedNoise; });
+}
+
+Status Referee::measure(double budgetSeconds) {
+    const Stopwatch clock;
+    for (int done = 0; roundSeconds_ > 0 && done < kMaxRounds;) {
+        if (done >= kMinRounds && (isSettled() || clock.seconds() >= budgetSeconds))
+            break;
+        control_.report({fmt::format("Timing: {}", counted(done, "sample")),
+                         std::min(1.0 * done / kMinRounds, clock.seconds() / budgetSeconds)});
+        const int rounds = static_cast<int>(std::clamp(kBatchSeconds / roundSeconds_, 1.0, 1.0 * kMinRounds));
+        KL_CHECK(sample(rounds));
+        done += rounds;
+    }
+    return {};
+}
+
+}  // namespace kernellab

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/protocol/work.h"
+
+#include <span>
+
+namespace kernellab {
+
+using DeviceAddress = std::uint64_t;
+using KernelHandle = void*;
+
+/// A launch whose kernel has been looked up, and whose pointers have been filled in.
+struct BoundLaunch {
+    const Launch* launch = nullptr;
+    KernelHandle kernel = nullptr;
+    Bytes parameters;
+    std::vector<void*> arguments;  // Into `parameters`, so a BoundLaunch is moved and never copied.
+};
+
+/// Something that runs kernels. All work is in one stream, and only launch() returns before its work is done.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    /// Frees all memory, and puts the device in the state of a program that has just started.
+    virtual Status load(const ModuleImage& module, const Limits& limits) = 0;
+
+    virtual Result<KernelHandle> findKernel(const Launch& launch) = 0;
+    virtual Result<DeviceAddress> findVariable(const std::string& symbol) = 0;
+
+    /// `name` is what a fault calls this memory.
+    virtual Result<DeviceAddress> allocate(const std::string& name, std::uint64_t bytes) = 0;
+    virtual void release(DeviceAddress address) = 0;
+    virtual std::uint64_t freeBytes() = 0;
+
+    virtual Status zero(DeviceAddress to, std::uint64_t bytes) = 0;
+    virtual Status write(DeviceAddress to, ByteView bytes) = 0;
+    virtual Status read(DeviceAddress from, std::span<std::uint8_t> bytes) = 0;
+    virtual Status copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) = 0;
+
+    virtual Status launch(BoundLaunch& launch) = 0;
+    virtual Status synchronize() = 0;
+
+    /// Marks in the stream. A device that has no real times answers nothing.
+    virtual void markStart() = 0;
+    virtual void markEnd() = 0;
+    virtual std::optional<double> usBetweenMarks() = 0;
+
+    /// What device printf wrote since the last call.
+    virtual std::string takePrinted() = 0;
+
+    /// After some faults, only a new process can use the device again.
+    virtual bool isBeyondUse() const = 0;
+};
+
+}  // namespace kernellab

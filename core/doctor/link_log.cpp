@@ -1,0 +1,101 @@
+#include "core/doctor/link_log.h"
+
+#include "core/base/strings.h"
+#include "core/binary/demangle.h"
+#include "core/doctor/causes.h"
+
+#include <fmt/core.h>
+
+namespace kernellab {
+namespace {
+
+Location firstUse(const Program& program, const std::string& symbol) {
+    for (const auto& unit : program.units) {
+        for (const ptx::Function& function : unit->module.functions) {
+            for (const ptx::Instruction& instruction : function.instructions) {
+                bool uses = false;
+                ptx::forEachName(instruction, [&](const std::string& name) { uses |= name == symbol; });
+                if (uses)
+                    return ptx::userLocation(unit->module, instruction.place, unit->userFiles);
+            }
+        }
+    }
+    return {};
+}
+
+/// Where each unit that knows the symbol declares or defines it.
+std::vector<Related> declarationsOf(const Program& program, const std::string& symbol) {
+    std::vector<Related> places;
+    for (const auto& unit : program.units) {
+        if (const ptx::Function* function = unit->module.find(symbol)) {
+            const Declaration* declared =
+                findDeclaration(unit->declarations, symbol, function->parameters.size());
+            places.push_back({declared ? declared->where : Location{unit->source.name},
+                              fmt::format("{} here, with {}", function->hasBody ? "defined" : "declared",
+                                          counted(function->parameters.size(), "parameter"))});
+        }
+        for (const ptx::Variable& variable : unit->module.variables)
+            if (variable.name == symbol)
+                places.push_back({{unit->source.name}, "here it has " + describeBytes(variable.bytes())});
+    }
+    return places;
+}
+
+Finding missingRuntime(const Program& program, const std::string& symbol) {
+    Finding finding =
+        error("missing-cudadevrt",
+              fmt::format("'{}' is undefined: it is part of cudadevrt, which was not linked.", symbol),
+              firstUse(program, symbol));
+    if (!program.options.devrt)
+        finding.remedy = Remedy{Remedy::Kind::EnableDevrt, "Link cudadevrt"};
+    return finding;
+}
+
+Finding explainLinkMessage(std::string_view message, const Program& program) {
+    const std::string symbol(between(message, "'", "'"));
+    Finding finding = error(causeOfMessage(message), std::string(message));
+    if (finding.id == "missing-cudadevrt")
+        return missingRuntime(program, symbol);
+    finding.related = declarationsOf(program, symbol);
+    if (finding.id == "undefined-device-symbol") {
+        finding.message =
+            fmt::format("'{}' is used, but no file of the program defines it.", demangle(symbol));
+        finding.where = firstUse(program, symbol);
+        return finding;
+    }
+    // The linker's own text names the later file as both places.
+    if (finding.id == "duplicate-device-symbol")
+        finding.message = fmt::format("'{}' is defined in more than one file.", demangle(symbol));
+    else if (finding.id == "prototype-mismatch")
+        finding.message =
+            fmt::format("The files disagree on the signature or size of '{}'.", demangle(symbol));
+    else if (contains(message, "cudadevrt"))
+        finding =
+            error("missing-cudadevrt",
+                  fmt::format("This machine's cudadevrt has no code for {}.", program.options.arch.name()),
+                  {}, "Choose another arch to build code that launches kernels.");
+    if (!finding.related.empty())
+        finding.where = finding.related.back().where;
+    return finding;
+}
+
+}  // namespace
+
+Findings readLinkLog(std::string_view log, const Program& program) {
+    Findings findings;
+    for (const std::string_view line : split(log, '\n')) {
+        const std::size_t colon = line.find(": ");
+        const std::string_view label = line.substr(0, colon);
+        if (colon == std::string_view::npos || !(contains(label, "error") || contains(label, "fatal")))
+            continue;
+        Finding finding = explainLinkMessage(trim(line.substr(colon + 1)), program);
+        // One launch leaves several of the runtime's functions undefined.
+        if (finding.id != "missing-cudadevrt" || !hasFinding(findings, finding.id))
+            findings.push_back(std::move(finding));
+    }
+    if (findings.empty())
+        findings.push_back(explainLinkMessage(fmt::format("The link failed. {}", trim(log)), program));
+    return findings;
+}
+
+}  // namespace kernellab

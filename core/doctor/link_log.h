@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/build/program.h"
+
+namespace kernellab {
+
+/// Turns the log of a failed link into findings. The linker names no lines, so they come from the units.
+Findings readLinkLog(std::string_view log, const Program& program);
+
+}  // namespace kernellab

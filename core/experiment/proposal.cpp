@@ -1,0 +1,140 @@
+#include "core/experiment/proposal.h"
+
+#include "core/base/strings.h"
+#include "core/binary/demangle.h"
+#include "core/experiment/block.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernellab {
+namespace {
+
+bool isAnyOf(std::string_view name, std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+bool mentionsAnyOf(std::string_view name, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [name](std::string_view part) { return contains(name, part); });
+}
+
+/// A value that keeps a typical kernel inside buffers of 1,024 elements.
+std::string guessValue(const Parameter& parameter) {
+    const std::string name = toLower(parameter.name);
+    if (isReal(parameter.scalar.value_or(Scalar::I32)))
+        return "1.0";
+    if (isAnyOf(name, {"w", "h", "nx", "ny", "m", "side", "pitch"}) ||
+        mentionsAnyOf(name, {"width", "height", "rows", "cols"}))
+        return "32";
+    if (mentionsAnyOf(name, {"steps", "iter", "rounds"}))
+        return "10";
+    if (parameter.size >= 2 && (name == "n" || mentionsAnyOf(name, {"size", "count", "len", "num"})))
+        return "\"n\"";
+    return mentionsAnyOf(name, {"depth", "level", "first", "start", "offset", "left"}) ? "0" : "1";
+}
+
+class Proposal {
+public:
+    explicit Proposal(const Program& program) : program_(program) {}
+
+    void addLaunch(const Symbol& kernel) {
+        std::vector<std::string> arguments;
+        for (const Parameter& parameter : kernel.parameters)
+            arguments.push_back(argumentFor(parameter));
+        std::string shape = "grid = 1\nblock = 1";
+        if (reads(kernel, "%tid.y"))
+            shape =
+                reads(kernel, "%ctaid.") ? "grid = [2, 2]\nblock = [16, 16]" : "grid = 1\nblock = [16, 16]";
+        else if (reads(kernel, "%ctaid."))
+            shape =
+                reads(kernel, "%tid.") ? "grid = \"(n + 255) / 256\"\nblock = 256" : "grid = 4\nblock = 1";
+        else if (reads(kernel, "%tid."))
+            shape = "grid = 1\nblock = 32";
+        if (usesDynamicShared(kernel))
+            shape += "\nshared = 4096";
+        launches_ += fmt::format("\n[[launch]]\nkernel = \"{}\"\n{}\nargs = [{}]\n", shortName(kernel.name),
+                                 shape, join(arguments, ", "));
+    }
+
+    std::string text() const {
+        if (launches_.empty())
+            return {};
+        std::string toml = "[params]\nn = 1024\n";
+        if (!buffers_.empty())
+            toml += "\n[buffers]\n";
+        for (const auto& [name, definition] : buffers_)
+            toml += fmt::format("{} = {}\n", name, definition);
+        toml += launches_;
+        std::string block = std::string(kBlockOpening) + "\n";
+        for (const std::string_view line : split(trim(toml), '\n'))
+            block += line.empty() ? "//\n" : fmt::format("// {}\n", line);
+        return fmt::format("{}{}\n\n", block, kBlockClosing);
+    }
+
+private:
+    std::string argumentFor(const Parameter& parameter) {
+        if (parameter.scalar != Scalar::Pointer)
+            return parameter.scalar ? guessValue(parameter) : "{}";
+        const std::string pointee = parameter.type.substr(0, parameter.type.rfind('*'));
+        const auto type = builtInType(pointee);
+        const bool isOutput = !contains(pointee, "const") &&
+                              mentionsAnyOf(toLower(parameter.name), {"out", "dst", "res", "sum"});
+        const std::string definition = type ? fmt::format(R"({{ type = "{}", count = "n"{} }})", type->name,
+                                                          isOutput ? "" : R"(, init = "index")")
+                                            : R"({ type = "unsigned char", count = "n * 64" })";
+        std::string name = isIdentifier(parameter.name) && parameter.name != "n"
+                               ? parameter.name
+                               : fmt::format("buffer{}", buffers_.size() + 1);
+        const auto named = [this, &name] { return std::ranges::find(buffers_, name, &Buffer::first); };
+        while (named() != buffers_.end() && named()->second != definition)
+            name += "_";
+        if (named() == buffers_.end())
+            buffers_.emplace_back(name, definition);
+        return fmt::format("\"{}\"", name);
+    }
+
+    bool reads(const Symbol& kernel, std::string_view specialRegister) const {
+        return contains(listing_.textOf(kernel.name), specialRegister);
+    }
+
+    bool usesDynamicShared(const Symbol& kernel) const {
+        const auto reached = program_.references.reachedFrom(kernel.name);
+        for (const auto& unit : program_.units)
+            for (const ptx::Variable& variable : unit->module.variables)
+                if (variable.space == ptx::Space::Shared && variable.count == 0 &&
+                    reached.contains(variable.name))
+                    return true;
+        return false;
+    }
+
+    using Buffer = std::pair<std::string, std::string>;
+    const Program& program_;
+    Listing listing_ = program_.ptxListing();
+    std::vector<Buffer> buffers_;
+    std::string launches_;
+};
+
+}  // namespace
+
+std::string proposeBlock(const Program& program) {
+    std::vector<const Symbol*> kernels;
+    std::set<std::string> children;
+    for (const Symbol& symbol : program.symbols) {
+        if (symbol.kind != SymbolKind::Kernel || symbol.isInternal)
+            continue;
+        kernels.push_back(&symbol);
+        for (const std::string& child : symbol.launches)
+            if (child != symbol.name)
+                children.insert(child);
+    }
+    std::ranges::stable_sort(kernels, {}, [](const Symbol* kernel) { return kernel->where.line; });
+    const bool allAreChildren = children.size() >= kernels.size();
+    Proposal proposal(program);
+    for (const Symbol* kernel : kernels)
+        if (!children.contains(kernel->name) || (allAreChildren && kernel == kernels.back()))
+            proposal.addLaunch(*kernel);
+    return proposal.text();
+}
+
+}  // namespace kernellab

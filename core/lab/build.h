@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/plan/plan.h"
+
+namespace kernellab {
+
+/// Choices made on the command line or in the toolbar. They win over the file's own.
+struct Overrides {
+    std::string arch;
+    std::string standard;
+    std::vector<std::string> includeFolders, defines, instantiate;
+    std::vector<std::string> assignments;  // NAME=VALUE for [params].
+    bool rdc = true;
+    bool devrt = true;
+    bool warningsAreErrors = false;
+};
+
+struct BuildRequest {
+    std::vector<SourceFile> sources;  // The first holds the TOML block.
+    Overrides overrides{};
+    std::optional<int> gpuSm{};  // The default arch.
+    std::vector<SourceFile>
+        unsaved{};  // Text to use for a file that the block names, instead of what is on disk.
+};
+
+/// An experiment, built as far as it goes.
+struct Build {
+    BuildRequest request;
+    Experiment experiment;
+    Arch arch;
+    Location archWhere;                      // Set if the file chose the arch.
+    std::shared_ptr<const Program> program;  // Never null, but empty if nothing could be compiled.
+    std::string proposal;                    // A block for a file that has none.
+    Findings findings;                       // Ready to show.
+
+    bool ok() const { return !hasErrors(findings); }
+};
+
+/// Builds, and checks the block against the kernels. Runs nothing.
+std::shared_ptr<const Build> buildExperiment(const BuildRequest& request);
+
+/// Whether building the same text again could give another result.
+bool dependsOnOtherFiles(const Build& build);
+
+/// The error for running a file that lacks `section`, such as "[loop]".
+Finding nothingToRun(const Build& build, std::string_view section);
+
+}  // namespace kernellab

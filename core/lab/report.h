@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/build/program.h"
+#include "core/compare/comparison.h"
+
+namespace kernellab {
+
+/// A buffer that stays in the runner. Session::read fetches ranges of it.
+struct BufferHandle {
+    std::string name;
+    ValueType type;
+    std::uint64_t count = 0;
+    int index = 0;
+    std::string snapshot{};
+    std::uint64_t job = 0;  // The handle is good until the session's next job.
+};
+
+struct BufferValues {
+    BufferHandle buffer;
+    Bytes bytes;
+};
+
+/// What came of a run or a comparison, as far as it went.
+struct Report {
+    Findings findings;  // Ready to show. Those of the build are not repeated here.
+    std::optional<DeviceInfo> device;
+    StageReport load, run;
+    std::string printed;  // Device printf.
+    std::vector<BufferHandle> buffers;
+    std::vector<BufferValues> values;  // Of the buffers that were asked for.
+    std::optional<Comparison> comparison;
+
+    bool ok() const { return !hasErrors(findings); }
+};
+
+}  // namespace kernellab

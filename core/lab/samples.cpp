@@ -1,0 +1,23 @@
+#include "core/lab/samples.h"
+
+#include "core/base/embedded.h"
+
+#include <algorithm>
+
+namespace kernellab {
+
+std::vector<SourceFile> samples() {
+    std::vector<SourceFile> files;
+    for (const EmbeddedFile& file : embeddedFiles())
+        if (file.path.starts_with("samples/") && file.path.ends_with(".cu"))
+            files.push_back({fs::path(file.path).filename().string(), std::string(file.text)});
+    std::ranges::stable_partition(files,
+                                  [](const SourceFile& file) { return file.name == "smooth_loop.cu"; });
+    return files;
+}
+
+SourceFile defaultSample() {
+    return samples().front();
+}
+
+}  // namespace kernellab

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/lab/build.h"
+#include "core/lab/report.h"
+#include "core/run/runner_client.h"
+
+namespace kernellab {
+
+enum class DeviceChoice { Auto, Gpu, Cpu };
+
+struct RunOptions {
+    DeviceChoice device = DeviceChoice::Auto;
+    double timeoutSeconds = 10;
+    double measureSeconds = 1.5;       // How long Compare goes on sampling a noisy result.
+    std::vector<std::string> print{};  // Buffers whose values the report should hold.
+};
+
+/// Runs builds on a device, through a runner that stays warm. For one thread at a time.
+class Session {
+public:
+    explicit Session(std::vector<std::string> runnerCommand = localRunnerCommand())
+        : runner_(std::move(runnerCommand)) {}
+
+    Result<protocol::Machine> machine(const Control& control = {});
+    Result<DeviceInfo> chooseDevice(DeviceChoice choice, const Control& control = {});
+
+    /// Starts a runner and its context if there is none, so that the next run need not wait for them.
+    void warmUp(DeviceChoice choice, const Control& control = {});
+
+    Report run(const Build& build, const RunOptions& options, const Control& control = {});
+    Report compare(const Build& build, const RunOptions& options, const Control& control = {});
+
+    Result<Bytes> read(const BufferHandle& buffer, std::uint64_t first, std::uint64_t count,
+                       const Control& control = {});
+
+    int runnerProcessId() { return runner_.processId(); }
+
+private:
+    class Job;
+
+    RunnerClient runner_;
+    std::optional<protocol::Machine> machine_;
+    std::uint64_t jobs_ = 0;
+    int warmProcessId_ = 0;
+};
+
+/// The first GPU's arch. Starting the driver takes longer than a build, so the answer is kept until a reboot.
+std::optional<int> localGpuSm();
+
+}  // namespace kernellab

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace kernellab {
+
+/// Empty when unset.
+std::string environmentVariable(const char* name);
+
+std::filesystem::path programFolder();
+std::optional<std::filesystem::path> findOnPath(const std::string& program);
+
+/// The user's own folders for Kernel Lab, after the XDG rules. They may not exist yet.
+std::filesystem::path userDataFolder();
+std::filesystem::path userCacheFolder();
+
+/// Differs between machines and after each reboot.
+std::string bootId();
+
+bool hasDisplay();
+
+/// What can still be allocated without swapping, within the limit of a container.
+std::uint64_t availableMemoryBytes();
+
+/// Runs `work` to its end on a thread whose stack has that size.
+void runWithStack(std::size_t stackBytes, std::function<void()> work);
+
+}  // namespace kernellab

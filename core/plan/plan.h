@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/build/program.h"
+#include "core/experiment/experiment.h"
+#include "core/protocol/work.h"
+
+namespace kernellab {
+
+struct Loop {
+    Launch even, odd;        // The step, before and after the swap.
+    std::string kernelName;  // As C++ can name it from global scope.
+    std::int64_t steps = 0;
+    double tolerance = 0;
+};
+
+/// An experiment with every number worked out, and every launch checked against its kernel.
+struct Plan {
+    Params params;
+    std::vector<BufferSpec> buffers;
+    std::vector<Launch> launches;
+    std::optional<Loop> loop;
+    Limits limits;
+
+    std::optional<int> findBuffer(std::string_view name) const;
+    std::vector<std::string> bufferNames() const;
+};
+
+/// What a plan is made from.
+struct PlanInputs {
+    const Experiment& experiment;
+    const Program& program;
+    bool readDataFiles = true;  // Checking a file as the user types leaves large data alone.
+};
+
+Result<Plan> makePlan(const PlanInputs& inputs, const Params& params);
+
+}  // namespace kernellab

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/build/program.h"
+
+namespace kernellab {
+
+/// A built-in type, or one that the source defines. The latter costs a compile, which is cached.
+Result<ValueType> resolveType(const Program& program, const std::string& spelling);
+
+/// The type of a kernel's parameter that is passed by value.
+Result<ValueType> resolveType(const Program& program, const Parameter& parameter);
+
+}  // namespace kernellab

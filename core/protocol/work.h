@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/data/buffer_contents.h"
+
+#include <array>
+
+// What a device is asked to do, in terms that need neither the toolkit nor the source.
+
+namespace kernellab {
+
+using Dim3 = std::array<std::uint32_t, 3>;
+
+constexpr std::uint64_t volume(const Dim3& extent) {
+    return std::uint64_t{extent[0]} * extent[1] * extent[2];
+}
+
+/// Why no GPU accepts this grid and block; empty if all do.
+std::string launchShapeProblem(const Dim3& grid, const Dim3& block);
+
+/// "(4, 2, 1)"
+std::string describe(const Dim3& extent);
+
+/// An argument that is computed anew for each step of a loop.
+struct StepSlot {
+    std::uint32_t offset = 0;
+    Scalar scalar{};
+    std::string expression;  // In `step`.
+    Params params;
+};
+
+struct Launch {
+    std::string kernel;  // The symbol.
+    Dim3 grid{1, 1, 1};
+    Dim3 block{1, 1, 1};
+    std::uint32_t sharedBytes = 0;
+    Bytes parameters{};
+    std::vector<std::uint32_t> offsets{};  // Of each parameter.
+    std::vector<PointerSlot> pointers{};
+    std::vector<StepSlot> stepSlots{};
+    Location where{};
+};
+
+/// How the host issues a schedule's launches.
+enum class Drive : std::uint8_t {
+    InOrder,     // Each once, waiting after each so that a fault has an owner.
+    HostSync,    // Step s is launches[s % size]; waits after each.
+    HostQueued,  // The same, with one wait at the end.
+};
+
+struct Schedule {
+    Drive drive = Drive::InOrder;
+    std::vector<Launch> launches;
+    std::int64_t steps = 0;
+    int errorBuffer = -1;  // Where a generated parent leaves the error of a launch that it lost.
+};
+
+/// 0 leaves the driver's default.
+struct Limits {
+    std::uint64_t pendingLaunches = 0;
+    std::uint64_t stackBytes = 0;
+    std::uint64_t heapBytes = 0;
+    std::uint64_t printfBytes = 0;
+
+    bool operator==(const Limits&) const = default;
+};
+
+struct ModuleImage {
+    Bytes cubin;
+    bool hasVariables = false;  // Then every run needs a fresh copy of the module,
+    bool usesHeap = false;      // and then a fresh context, or what one run leaks is missing in the next.
+};
+
+enum class DeviceKind : std::uint8_t { Gpu, Cpu };
+
+struct DeviceInfo {
+    DeviceKind kind{};
+    std::string name;
+    int sm = 0;
+    std::uint64_t memoryBytes = 0;
+    int multiprocessors = 0;
+    std::string driver{};
+};
+
+}  // namespace kernellab

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/build/toolkit.h"
+#include "core/lab/build.h"
+#include "core/lab/report.h"
+
+namespace kernellab {
+
+struct Inventory {
+    const Toolkit& toolkit;
+    std::string nvrtcVersion;
+    std::vector<int> sms;
+    std::vector<DeviceInfo> devices;
+};
+
+/// Everything that a command has to say, to be written as text or as JSON.
+struct Answer {
+    enum class Command { None, Build, Run, Compare, Devices };
+
+    Command command = Command::None;
+    Findings findings{};
+    std::shared_ptr<const Build> build{};
+    std::optional<Report> report{};
+    std::optional<Inventory> inventory{};
+    bool allSymbols = false;
+    std::string emittedKind{};  // What --emit asked for, when it goes to standard output.
+    std::string emitted{};
+};
+
+/// One object, on one line.
+std::string toJson(const Answer& answer);
+
+/// For standard output. Findings go to standard error: see findingsAsText.
+std::string toText(const Answer& answer);
+
+/// In the form of a compiler's messages, with the source line where it is at hand.
+std::string findingsAsText(const Answer& answer);
+
+std::string symbolsAsText(const std::vector<Symbol>& symbols, bool all);
+
+}  // namespace kernellab

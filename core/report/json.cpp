@@ -1,0 +1,170 @@
+#include "core/base/strings.h"
+#include "core/report/answer.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace kernellab {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json orNull(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
+
+Json positiveOrNull(int number) {
+    return number > 0 ? Json(number) : Json();
+}
+
+template <class Range, class Convert>
+Json arrayOf(const Range& range, Convert convert) {
+    Json array = Json::array();
+    for (const auto& item : range)
+        array.push_back(convert(item));
+    return array;
+}
+
+Json findingJson(const Finding& finding) {
+    const auto file = [](const Location& where) { return where.file.empty() ? Json() : Json(where.file); };
+    return {{"id", finding.id},
+            {"severity", nameOf(finding.severity)},
+            {"file", file(finding.where)},
+            {"line", positiveOrNull(finding.where.line)},
+            {"column", positiveOrNull(finding.where.column)},
+            {"message", finding.message},
+            {"fix", finding.fix},
+            {"related", arrayOf(finding.related, [&file](const Related& related) {
+                 return Json{{"file", file(related.where)},
+                             {"line", positiveOrNull(related.where.line)},
+                             {"message", related.message}};
+             })}};
+}
+
+Json symbolJson(const Symbol& symbol) {
+    return {{"name", symbol.name},
+            {"demangled", symbol.demangled},
+            {"kind", nameOf(symbol.kind)},
+            {"before_link", nameOf(symbol.beforeLink)},
+            {"after_link", nameOf(symbol.afterLink)},
+            {"size", orNull(symbol.size)},
+            {"registers", orNull(symbol.resources.registers)},
+            {"stack_bytes", symbol.resources.stackIsUnbounded ? Json() : orNull(symbol.resources.stackBytes)},
+            {"shared_bytes", orNull(symbol.resources.sharedBytes)},
+            {"parameters", arrayOf(symbol.parameters,
+                                   [](const Parameter& parameter) {
+                                       return Json{{"name", parameter.name},
+                                                   {"type", parameter.type},
+                                                   {"offset", parameter.offset},
+                                                   {"size", parameter.size}};
+                                   })},
+            {"host_launchable", symbol.hostCanLaunch()},
+            {"launches", symbol.launches}};
+}
+
+Json numberJson(const Number& number) {
+    // JSON has no words for these.
+    if (number.isReal && !std::isfinite(number.real))
+        return std::isnan(number.real) ? "nan" : number.real > 0 ? "inf" : "-inf";
+    return number.isReal ? Json(number.real) : Json(number.integer);
+}
+
+Json elementJson(const ValueType& type, const std::uint8_t* element) {
+    Json fields = type.isStruct ? Json::object() : Json::array();
+    for (const Field& field : type.fields) {
+        const Number number = loadNumber(field.scalar, element + field.offset);
+        Json value = field.scalar == Scalar::U64 ? Json(static_cast<std::uint64_t>(number.integer))
+                                                 : numberJson(number);
+        if (type.isScalar())
+            return value;
+        (type.isStruct ? fields[field.name] : fields.emplace_back()) = std::move(value);
+    }
+    return fields;
+}
+
+Json deviceJson(const DeviceInfo& device) {
+    return {{"name", device.name},
+            {"kind", device.kind == DeviceKind::Gpu ? "gpu" : "cpu"},
+            {"arch", Arch{device.sm}.name()},
+            {"memory_bytes", device.memoryBytes},
+            {"driver", device.driver}};
+}
+
+Json rowJson(const Row& row) {
+    Json params = Json::object();
+    for (const auto& [name, value] : row.params)
+        params[name] = numberJson(value);
+    const auto summary = row.summary();
+    const auto gpu = row.gpuSummary();
+    return {{"strategy", row.strategy},
+            {"params", params},
+            {"matches", row.matches()},
+            {"us_per_step", summary ? Json(summary->median) : Json()},
+            {"samples_us", row.samplesUs},
+            {"gpu_us_per_step", gpu ? Json(gpu->median) : Json()},
+            {"noise", summary ? Json(summary->noise()) : Json()},
+            {"state", nameOf(row.state)},
+            {"reason", row.reason}};
+}
+
+void addBuild(Json& json, const Answer& answer) {
+    json["compiler"] = "nvrtc";
+    json["symbols"] = Json::array();
+    if (!answer.build)
+        return;
+    json["arch"] = answer.build->arch.name();
+    for (const Symbol& symbol : answer.build->program->symbols)
+        if (answer.allSymbols || !symbol.isInternal)
+            json["symbols"].push_back(symbolJson(symbol));
+    if (!answer.emittedKind.empty() && answer.emittedKind != "symbols")
+        json[answer.emittedKind] = answer.emitted;
+}
+
+void addReport(Json& json, const Answer& answer) {
+    static const Report kEmpty;
+    const Report& report = answer.report ? *answer.report : kEmpty;
+    json["device"] = report.device ? deviceJson(*report.device) : Json();
+    json["stdout"] = report.printed;
+    json["buffers"] = Json::object();
+    for (const BufferValues& values : report.values) {
+        Json& elements = json["buffers"][values.buffer.name] = Json::array();
+        for (std::size_t at = 0; at < values.bytes.size(); at += values.buffer.type.size)
+            elements.push_back(elementJson(values.buffer.type, &values.bytes[at]));
+    }
+    if (answer.command != Answer::Command::Compare)
+        return;
+    json["rows"] = report.comparison ? arrayOf(report.comparison->rows, rowJson) : Json::array();
+    json["verdict"] = report.comparison ? Json(verdict(*report.comparison)) : Json();
+}
+
+void addInventory(Json& json, const Inventory& inventory) {
+    json["toolkit"] = arrayOf(inventory.toolkit.parts(), [](const ToolkitPart* part) {
+        return Json{{"name", part->name},
+                    {"found", !part->path.empty()},
+                    {"path", part->path.empty() ? Json() : Json(part->path.string())}};
+    });
+    json["nvrtc_version"] = inventory.nvrtcVersion;
+    json["archs"] = arrayOf(inventory.sms, [](int sm) {
+        return Json{{"name", Arch{sm}.name()}, {"gpus", gpuNames(sm)}};
+    });
+    json["devices"] = arrayOf(inventory.devices, deviceJson);
+}
+
+}  // namespace
+
+std::string toJson(const Answer& answer) {
+    Json json{{"ok", !hasErrors(answer.findings)}, {"findings", arrayOf(answer.findings, findingJson)}};
+    if (answer.command == Answer::Command::Build)
+        addBuild(json, answer);
+    if (answer.command == Answer::Command::Run || answer.command == Answer::Command::Compare)
+        addReport(json, answer);
+    if (answer.build && !answer.build->proposal.empty())
+        json["proposal"] = answer.build->proposal;
+    if (answer.inventory)
+        addInventory(json, *answer.inventory);
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace kernellab

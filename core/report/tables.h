@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/build/symbols.h"
+#include "core/compare/comparison.h"
+
+namespace kernellab {
+
+/// Cells as the terminal and the window both show them.
+struct Table {
+    struct Column {
+        std::string title;
+        std::string help;
+        bool isNumeric = false;
+    };
+
+    std::vector<Column> columns;
+    std::vector<std::vector<std::string>> rows{};
+
+    bool isBlank(std::size_t column) const;
+
+    /// In aligned columns, without the blank ones.
+    std::string text() const;
+};
+
+Table symbolTable(const std::vector<Symbol>& symbols);
+Table comparisonTable(const Comparison& comparison);
+
+}  // namespace kernellab

@@ -1,0 +1,127 @@
+#include "core/runner/server.h"
+
+#include "core/device/cuda/cuda_device.h"
+#include "core/device/cuda/driver.h"
+#include "core/os/descriptor.h"
+#include "core/protocol/wire.h"
+#include "core/runner/host_loop.h"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+namespace kernellab {
+namespace {
+
+using Body = decltype(protocol::Reply::body);
+
+class Server {
+public:
+    protocol::Reply answer(const protocol::Request& request) {
+        const bool needsSetup = !std::holds_alternative<protocol::Describe>(request) &&
+                                !std::holds_alternative<protocol::Setup>(request);
+        Result<Body> body =
+            needsSetup && !workspace_
+                ? fail("results-gone", "The runner no longer holds these buffers.")
+                : std::visit([this](const auto& message) { return handle(message); }, request);
+        protocol::Reply reply;
+        if (body)
+            reply.body = std::move(*body);
+        else
+            reply.findings = std::move(body.error());
+        if (device_) {
+            reply.printed = device_->takePrinted();
+            reply.isLast = device_->isBeyondUse();
+        }
+        return reply;
+    }
+
+private:
+    static Result<Body> handle(const protocol::Describe& /*request*/) {
+        protocol::Machine machine;
+        if (const Result<DeviceInfo> gpu = describeGpu())
+            machine.devices.push_back(*gpu);
+        else
+            machine.whyNoGpu = gpu.error();
+        return machine;
+    }
+
+    Result<Body> handle(const protocol::Setup& setup) {
+        workspace_.reset();
+        if (!device_) {
+            KL_ASSIGN(device_, openCudaDevice());
+        }
+        KL_CHECK(device_->load(setup.module, setup.limits));
+        KL_ASSIGN(workspace_, Workspace::create(*device_, setup.buffers, setup.keepInputs));
+        return Body();
+    }
+
+    Result<Body> handle(const protocol::Execute& execute) {
+        KL_ASSIGN(HostLoop loop, HostLoop::prepare(*device_, *workspace_, execute.schedule));
+        if (!execute.startFrom.empty())
+            KL_CHECK(workspace_->restore(execute.startFrom));
+        KL_ASSIGN(protocol::Outcome outcome, loop.run());
+        if (!execute.compareWith.empty()) {
+            KL_ASSIGN(outcome.mismatch, workspace_->compare(execute.compareWith, execute.tolerance));
+        }
+        if (!execute.keepAs.empty())
+            KL_CHECK(workspace_->keep(execute.keepAs));
+        return outcome;
+    }
+
+    Result<Body> handle(const protocol::Sample& sample) {
+        std::vector<HostLoop> loops;
+        for (const Schedule& schedule : sample.schedules) {
+            KL_ASSIGN(HostLoop loop, HostLoop::prepare(*device_, *workspace_, schedule));
+            loops.push_back(std::move(loop));
+        }
+        protocol::Samples samples;
+        samples.bySchedule.resize(loops.size());
+        for (int round = 0; round < sample.rounds; ++round) {
+            for (std::size_t i = 0; i < loops.size(); ++i) {
+                KL_CHECK(workspace_->restore(protocol::kInputs));
+                KL_ASSIGN(protocol::Outcome outcome, loops[i].run());
+                samples.bySchedule[i].push_back(std::move(outcome));
+                device_->takePrinted();
+            }
+        }
+        return samples;
+    }
+
+    Result<Body> handle(const protocol::Read& read) {
+        KL_ASSIGN(Bytes bytes, workspace_->read(read));
+        return protocol::Data{std::move(bytes)};
+    }
+
+    std::unique_ptr<Device> device_;
+    std::optional<Workspace> workspace_;
+};
+
+}  // namespace
+
+int serveRequests() {
+    // Devices take over the standard streams, so the protocol gets descriptors of its own.
+    const Descriptor input = Descriptor::duplicate(0);
+    const Descriptor output = Descriptor::duplicate(1);
+    // An endless kernel must not outlive the lab that started it.
+    std::thread([watched = Descriptor::duplicate(0)] {
+        watched.waitForHangUp();
+        std::_Exit(0);
+    }).detach();
+
+    output.writeAll(fmt::format("{}{}\n", protocol::kGreeting, protocol::kVersion));
+    Server server;
+    for (std::string received; input.readSome(received);) {
+        while (const auto payload = protocol::takeFrame(received)) {
+            const auto request = protocol::parseRequest(*payload);
+            if (!request)
+                return 2;
+            const protocol::Reply reply = server.answer(*request);
+            if (!output.writeAll(protocol::frame(reply)) || reply.isLast)
+                return 1;
+        }
+    }
+    return 0;
+}
+
+}  // namespace kernellab

@@ -1,0 +1,31 @@
+add_executable(kernellab-tests)
+kernellab_add_folders(kernellab-tests support core app ui)
+set_target_properties(kernellab-tests PROPERTIES AUTOMOC ON)
+target_link_libraries(kernellab-tests PRIVATE kernellab_ui kernellab_runner Qt6::Test)
+# Test code is long and runs once: optimising it would double the build.
+target_compile_options(kernellab-tests PRIVATE -O0)
+add_dependencies(kernellab-tests kernellab)
+
+function(kernellab_add_test name file)
+  add_test(NAME ${name} COMMAND kernellab-tests ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${ARGN}"
+                       SKIP_REGULAR_EXPRESSION "SKIP +: [^ ]*initTestCase")
+endfunction()
+
+# A test in a file named *_device_test.cpp runs once on each kind of device.
+file(GLOB files CONFIGURE_DEPENDS */*_test.cpp)
+foreach(path IN LISTS files)
+  get_filename_component(file ${path} NAME_WE)
+  if(file MATCHES "_device_test$")
+    foreach(device gpu)
+      kernellab_add_test(${file}.${device} ${file} KERNELLAB_TEST_DEVICE=${device})
+    endforeach()
+  else()
+    kernellab_add_test(${file} ${file})
+  endif()
+endforeach()
+
+add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/install_test ${CMAKE_BINARY_DIR})
+
+add_executable(kernellab-window-benchmark benchmarks/window_benchmark.cpp)
+target_link_libraries(kernellab-window-benchmark PRIVATE kernellab_ui)

@@ -1,0 +1,63 @@
+#include "tests/support/command.h"
+#include "tests/support/harness.h"
+
+#include <QJsonDocument>
+
+namespace kernellab {
+
+/// The experiments of tests/cases, whose expected outputs come from an H100.
+class CasesDeviceTest : public QObject {
+    Q_OBJECT
+
+    static bool closeEnough(const QJsonValue& a, const QJsonValue& b, double tolerance) {
+        const double scale = std::max({1.0, std::abs(a.toDouble()), std::abs(b.toDouble())});
+        return a == b || (tolerance > 0 && std::abs(a.toDouble() - b.toDouble()) <= tolerance * scale);
+    }
+
+private slots:
+    void initTestCase() {
+        if (!Session().chooseDevice(testDevice()))
+            QSKIP("This machine does not have the device.");
+    }
+
+    void givesWhatTheHardwareGave_data() {
+        QTest::addColumn<QString>("stem");
+        for (const QFileInfo& file : QDir("tests/cases/experiments").entryInfoList({"*.cu"}))
+            QTest::newRow(qPrintable(file.baseName())) << file.path() + "/" + file.baseName();
+    }
+    void givesWhatTheHardwareGave() {
+        QFETCH(QString, stem);
+        const QJsonObject wanted =
+            QJsonDocument::fromJson(
+                QByteArray::fromStdString(readFile((stem + ".expected.json").toStdString(), 1 << 20).value()))
+                .object();
+        if (testDevice() == DeviceChoice::Gpu && wanted.contains("finding") &&
+            wanted["host_saw"] == "cudaSuccess")
+            QSKIP("A GPU does not tell the host of this failed launch.");
+        QStringList arguments{wanted["loop"].toBool() ? "compare" : "run", stem + ".cu", "--json", "--device",
+                              qEnvironmentVariable("KERNELLAB_TEST_DEVICE")};
+        const QJsonObject buffers = wanted["buffers"].toObject();
+        for (const QString& name : buffers.keys())
+            arguments << "--print" << name;
+        const CommandResult result = runKernellab(arguments);
+        QVERIFY2(result.firstId() == wanted["finding"].toString(), result.out.left(1000));
+        QCOMPARE(result.status, wanted.contains("finding") ? 1 : 0);
+        QCOMPARE(result.json["stdout"].toString(), wanted["stdout"].toString());
+        for (const QString& name : buffers.keys()) {
+            const QJsonArray expected = buffers[name].toArray();
+            const QJsonArray found = result.json["buffers"][name].toArray();
+            QCOMPARE(found.size(), expected.size());
+            for (int i = 0; i < found.size(); ++i)
+                QVERIFY2(closeEnough(found[i], expected[i], wanted["rtol"].toDouble()),
+                         qPrintable(QString("%1[%2]").arg(name).arg(i)));
+        }
+        for (const auto& row : result.json["rows"].toArray())
+            QVERIFY2(row.toObject()["matches"].toBool(), QJsonDocument(row.toObject()).toJson());
+    }
+};
+
+KL_TEST(CasesDeviceTest)
+
+}  // namespace kernellab
+
+#include "cases_device_test.moc"

@@ -1,0 +1,105 @@
+#include "core/lab/samples.h"
+#include "tests/support/command.h"
+#include "tests/support/harness.h"
+
+namespace kernellab {
+
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+    const QString sample_ = "samples/smooth_loop.cu";
+
+private slots:
+    void answersInJsonWithTheRightStatus_data() {
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("id");
+        const auto row = [](const char* line, int status, const char* id) {
+            QTest::newRow(line) << status << id;
+        };
+        row("build SAMPLE", 0, "");
+        row("build -DX=1 -I tests SAMPLE --std 20 --set n=8 --arch SM_80", 0, "");
+        row("build SAMPLE --arch compute_90", 0, "virtual-arch-no-cubin");
+        row("build SAMPLE --arch compute_90 --werror", 1, "virtual-arch-no-cubin");
+        row("build SAMPLE --arch compute_90 --emit sass", 1, "virtual-arch-no-cubin");
+        row("build SAMPLE --no-rdc", 1, "rdc-off");
+        row("build SAMPLE --no-devrt", 1, "missing-cudadevrt");
+        row("build SAMPLE --instantiate nope<int>", 1, "kernel-not-in-module");
+        row("build missing.cu", 2, "unreadable-input");
+        row("build tests", 2, "unreadable-input");
+        row("build /dev/zero", 2, "input-too-large");
+        row("build", 2, "wrong-call");
+        row("biuld SAMPLE", 2, "wrong-call");
+        row("build SAMPLE --frobnicate", 2, "wrong-call");
+        row("build SAMPLE --emit cubin", 2, "wrong-call");
+        row("build SAMPLE -o SAMPLE", 2, "wrong-call");
+        row("run SAMPLE --set m=1", 2, "wrong-call");
+        row("run SAMPLE --timeout 0", 2, "wrong-call");
+        row("run SAMPLE --print c", 2, "wrong-call");
+        row("run SAMPLE --device gpu", 3, "no-driver");
+        row("compare SAMPLE --device gpu", 3, "no-driver");
+        row("compare samples/hello_children.cu", 1, "no-experiment");
+        row("run tests/cases/faulty/red_plane.cu", 1, "no-experiment");
+        row("devices", 0, "no-driver");
+    }
+    void answersInJsonWithTheRightStatus() {
+        const CommandResult result =
+            runKernellab(QString(QTest::currentDataTag()).replace("SAMPLE", sample_).split(' ') << "--json",
+                         {"CUDA_VISIBLE_DEVICES="});
+        QTEST(result.firstId(), "id");
+        QTEST(result.status, "status");
+        QCOMPARE(result.json["ok"], QJsonValue(result.status == 0));
+    }
+
+    void listsSymbols() {
+        const QJsonObject json = runKernellab({"build", sample_, "--json"}).json;
+        QCOMPARE(json["compiler"], "nvrtc");
+        QCOMPARE(json["symbols"].toArray().size(), 4);
+        QCOMPARE(json["symbols"][0]["demangled"], "smooth(float const*, float*, int)");
+        QCOMPARE(json["symbols"][0]["kind"], "kernel");
+    }
+
+    void emitsEachListing() {
+        KL_VERIFY_CONTAINS(runKernellab({"build", sample_, "--emit", "ptx"}).out, ".entry _Z6smooth");
+        KL_VERIFY_CONTAINS(runKernellab({"build", sample_, "--emit", "sass"}).out, "FFMA");
+        KL_VERIFY_CONTAINS(runKernellab({"build", sample_, "--emit", "symbols", "--no-devrt"}).out,
+                           "undefined");
+        const Scratch scratch;
+        QCOMPARE(
+            runKernellab({"build", sample_, "--emit", "cubin", "-o", qt(scratch.path("k.cubin"))}).status, 0);
+        QVERIFY(readCubin(asBytes(scratch.read("k.cubin")))->isLinked);
+    }
+
+    void readsAFileHoweverItWasSaved() {
+        const Scratch scratch;
+        const QJsonValue clean = runKernellab({"build", sample_, "--json"}).json["symbols"];
+        const std::string windows = qt(defaultSample().text).replace("\n", "\r\n").toStdString();
+        for (const Encoding& encoding :
+             {Encoding{"UTF-8", true}, Encoding{"UTF-16LE", true}, Encoding{"UTF-16BE", false}}) {
+            const QString file = qt(scratch.write("K.CU", encodeText(windows, encoding).value()));
+            QCOMPARE(runKernellab({"build", file, "--set", "n=8", "--json"}).json["symbols"], clean);
+        }
+    }
+
+    void saysWhatTheMachineLacks() {
+        const CommandResult result = runKernellab({"build", sample_, "--json"}, {"KERNELLAB_CUDA=/nowhere"});
+        QCOMPARE(result.firstId(), "no-toolkit");
+        QCOMPARE(result.status, 3);
+        QCOMPARE(runKernellab({sample_}).status, 3);
+    }
+
+    void showsTheSampleWithoutADisplay() {
+        KL_VERIFY_CONTAINS(runKernellab({}).out, "__cudaCDP2LaunchDeviceV2");
+    }
+
+    void hasHelpAndAVersion() {
+        KL_VERIFY_CONTAINS(runKernellab({"--help"}).out, "compare");
+        KL_VERIFY_CONTAINS(runKernellab({"run", "--help"}).out, "--timeout");
+        QVERIFY(runKernellab({"--version"}).out.startsWith("kernellab 0."));
+    }
+};
+
+KL_TEST(CommandLineTest)
+
+}  // namespace kernellab
+
+#include "command_line_test.moc"

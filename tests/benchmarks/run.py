@@ -1,0 +1,109 @@
+#!/usr/bin/env python3
+"""Runs each benchmark beside its peer, and prints the ratios. Usage: run.py [window] [cold] [loops]"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+BIN = ROOT / "build/bin"
+SIX_LINES = HERE / "six_lines.cu"
+SAMPLE = ROOT / "samples/smooth_loop.cu"
+
+
+def output(*command):
+    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout
+
+
+def lab(*words):
+    return json.loads(output(BIN / "kernellab", *words, "--json"))
+
+
+def median_ms(act, repeats):
+    act()
+    samples = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        act()
+        samples.append((time.perf_counter() - start) * 1e3)
+    return statistics.median(samples)
+
+
+def show(what, ours, peer, peer_name, target):
+    print(f"{what}: {ours:.1f} ms; {peer_name} {peer:.1f} ms; ratio {ours / peer:.3f} ({target})")
+
+
+def nvcc_ms():
+    command = ["nvcc", "-arch=sm_90", "-rdc=true", "-dlink", "-cubin", SIX_LINES, "-o", scratch / "six.cubin"]
+    return median_ms(lambda: output(*command), 5)
+
+
+def cupy_ms():
+    import cupy
+
+    source = SIX_LINES.read_text()
+    constants = iter(range(2000, 3000))
+
+    def edit_and_run():
+        constant = next(constants)
+        module = cupy.RawModule(code=source.replace("1000", str(constant)), options=("-dc",))
+        values = cupy.zeros(32, cupy.float32)
+        module.get_function("parent")((1,), (1,), (values,))
+        assert values.get()[0] == constant
+
+    return median_ms(edit_and_run, 31)
+
+
+def window():
+    ours = json.loads(output(BIN / "kernellab-window-benchmark", SIX_LINES))
+    show("edit to PTX and symbols", ours["edit_to_ptx_ms"], nvcc_ms(), "nvcc", "at most 1/12 = 0.083")
+    if has_gpu:
+        show("edit to result", ours["edit_to_result_ms"], cupy_ms(), "CuPy", "at most 1.1")
+        print(f"Run pressed to result shown: {ours['run_ms']:.1f} ms (under 20)")
+    print(f"longest block of the window: {ours['longest_block_ms']:.1f} ms (under 50)")
+    print(f"idle memory: {ours['idle_mb']:.0f} MB, {ours['idle_after_use_mb']:.0f} MB after use (under 300)")
+
+
+def cold():
+    show("cold build", median_ms(lambda: lab("build", SIX_LINES), 9), nvcc_ms(), "nvcc", "at most 1/3")
+
+
+def loops():
+    if not has_gpu:
+        return print("loops: skipped, there is no GPU")
+    peer = scratch / "handwritten"
+    output("nvcc", "-O2", "-arch=native", "-rdc=true", HERE / "handwritten.cu", "-lcuda", "-o", peer)
+    for n, steps in ((4096, 1000), (1 << 20, 1000), (1 << 24, 200)):
+        # Launch costs drift from process to process, so each side runs three times, in turn.
+        by_hand, ours = [], []
+        for _ in range(3):
+            by_hand.append(json.loads(output(peer, n, steps)))
+            rows = lab("compare", SAMPLE, "--set", f"n={n}", "--set", f"steps={steps}")["rows"]
+            ours.append({row["strategy"]: row["us_per_step"] for row in rows})
+        print(f"n = {n}: us a step in the lab, by hand, ratio, and the lab's three runs")
+        for name in (name for name in by_hand[0] if name in ours[0]):
+            mine, theirs = (statistics.median(run[name] for run in runs) for runs in (ours, by_hand))
+            each = " ".join(f"{run[name]:.2f}" for run in ours)
+            print(f"  {name:18} {mine:7.2f} {theirs:7.2f} {mine / theirs:6.3f}   {each}")
+
+
+if not shutil.which("nvcc"):
+    sys.exit("The benchmarks need nvcc as their peer.")
+with tempfile.TemporaryDirectory() as folder:
+    scratch = Path(folder)
+    for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "CUPY_CACHE_DIR"):
+        os.environ[variable] = folder
+    # Else the peers would answer a second run of this script from the driver's cache.
+    os.environ["CUDA_CACHE_PATH"] = folder
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
+    for benchmark in (window, cold, loops):
+        if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
+            benchmark()

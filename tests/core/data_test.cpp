@@ -1,0 +1,115 @@
+#include "core/base/bytes.h"
+#include "core/data/expression.h"
+#include "core/data/npy.h"
+#include "core/data/small_floats.h"
+#include "tests/support/harness.h"
+
+#include <random>
+
+namespace kernellab {
+
+class DataTest : public QObject {
+    Q_OBJECT
+private slots:
+    void evaluatesAsC_data() {
+        QTest::addColumn<QString>("result");
+        const std::pair<const char*, const char*> rows[] = {
+            {"(n + 255) / 256", "16"},
+            {"-7 / 2", "-3"},
+            {"-7 % 3", "-1"},
+            {"7 / 2.0", "3.5"},
+            {"1 / 2 * 2.0", "0.0"},
+            {"1 << 40", "1099511627776"},
+            {"1 + 2 << 3 & 31 | 4", "28"},
+            {"n > 1 ? 1 : 2.0", "1.0"},
+            {"0 && 1 / 0", "0"},
+            {"1e-5", "1e-05"},
+            {"0xE-1", "13"},
+            {"010 + 2ull + .5f", "10.5"},
+            {"min(n, 3) + sqrt(4)", "5.0"},
+            {"!n + ~0", "-1"},
+            {"9223372036854775807 + 1", "-9223372036854775808"},
+            {"1 / 0", "Division by zero."},
+            {"m + 1", "Unknown name 'm'. Did you mean 'n'?"},
+            {"(1", "A ')' is missing."},
+            {"1 2", "Unexpected '2'."},
+            {"1.5 << 1", "Shifts and bit operations need integers."},
+            {"1 << 64", "A shift must be by 0 to 63 bits."}};
+        for (const auto& [text, result] : rows)
+            QTest::newRow(text) << result;
+    }
+    void evaluatesAsC() {
+        const auto value = evaluate(QTest::currentDataTag(), {{"n", Number::ofInteger(4096)}});
+        QTEST(qt(value ? value->text() : value.error()[0].message), "result");
+    }
+
+    void refusesDeepAndLongExpressions() {
+        KL_VERIFY_CONTAINS(
+            messagesOf(evaluate(std::string(500, '(') + "1" + std::string(500, ')'), {}).error()), "deeper");
+        KL_VERIFY_CONTAINS(messagesOf(evaluate(std::string(1'000'000, '-'), {}).error()), "longer");
+    }
+
+    void writesSourceWithTheSameValue() {
+        std::mt19937 random(2);
+        const char* pieces[] = {"i",  "3", "7", "2.5", "+", "-", "*", "/",
+                                "<<", "&", "<", "(",   ")", "?", ":", "!"};
+        int parsed = 0;
+        for (int round = 0; round < 40000; ++round) {
+            std::string text;
+            for (auto n = random() % 8; n > 0; --n)
+                text += std::string(pieces[random() % std::size(pieces)]) + " ";
+            const auto expression = Expression::parse(text, {}, "i");
+            if (const auto value = expression ? expression->evaluate(5) : Failure(Findings())) {
+                QCOMPARE(evaluate(expression->source("5"), {}).value().text(), value->text());
+                ++parsed;
+            }
+        }
+        QVERIFY(parsed > 1000);
+    }
+
+    void knowsTheUsualSpellingsOfTypes() {
+        const std::pair<const char*, const char*> rows[] = {{"unsigned int", "unsigned"},
+                                                            {"uint8_t", "unsigned char"},
+                                                            {"long", "long long"},
+                                                            {"std::size_t", "unsigned long long"},
+                                                            {"long unsigned int", "unsigned long long"},
+                                                            {"const Float", "float"},
+                                                            {"signed char", "char"},
+                                                            {"uchar4", "uchar4"},
+                                                            {"half2", "__half2"},
+                                                            {"float32", "float"},
+                                                            {"short int", "short"}};
+        for (const auto& [spelling, name] : rows)
+            QCOMPARE(builtInType(spelling).value().name, name);
+        QCOMPARE(builtInType("double3")->size, 24U);
+        QVERIFY(!builtInType("float5"));
+    }
+
+    void convertsEveryHalfBothWays() {
+        for (unsigned bits = 0; bits < 0x10000; ++bits)
+            if (const double value = Half::toDouble(bits); !std::isnan(value))
+                QCOMPARE(unsigned{Half::fromDouble(value)}, bits);
+        QCOMPARE(Half::toDouble(Half::fromDouble(2049)), 2048.0);
+        QCOMPARE(Half::toDouble(Half::fromDouble(2049, Rounding::Up)), 2050.0);
+        QVERIFY(std::isinf(Half::toDouble(Half::fromDouble(65520))));
+    }
+
+    void readsNpyInAnyOrder() {
+        const std::string header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }\n";
+        const std::string file = std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' +
+                                 header + QByteArray::fromHex("000100040002000500030006").toStdString();
+        QCOMPARE(QByteArray::fromStdString(std::string(asText(parseNpy(file).value().bytes))).toHex(),
+                 "010002000300040005000600");
+        for (std::size_t length = 0; length < file.size(); ++length)
+            QVERIFY(!parseNpy(file.substr(0, length)));
+        QCOMPARE(
+            parseNpy(npyHeader(*builtInType("float2"), 3).value() + std::string(24, '\0')).value().count(),
+            6U);
+    }
+};
+
+KL_TEST(DataTest)
+
+}  // namespace kernellab
+
+#include "data_test.moc"

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "tests/support/harness.h"
+
+namespace kernellab {
+
+/// Runs text on the device under test, through one session, as the window does.
+class DeviceFixture {
+public:
+    bool hasDevice() { return session.chooseDevice(testDevice()).has_value(); }
+
+    Report run(const std::string& text, const Overrides& overrides = {}) {
+        return perform(&Session::run, text, overrides);
+    }
+    Report compare(const std::string& text, const Overrides& overrides = {}) {
+        return perform(&Session::compare, text, overrides);
+    }
+
+    /// A buffer of the report as "1 2 3", or the report's findings if it has none of that name.
+    QString values(const Report& report, const std::string& name) {
+        for (const BufferHandle& buffer : report.buffers) {
+            if (buffer.name != name)
+                continue;
+            const Bytes bytes = session.read(buffer, 0, buffer.count).value();
+            QStringList parts;
+            for (std::size_t at = 0; at < bytes.size(); at += buffer.type.size)
+                parts << qt(formatValue(buffer.type, &bytes[at]));
+            return parts.join(' ');
+        }
+        return messagesOf(report.findings);
+    }
+
+    Session session;
+    RunOptions options{testDevice(), 60, 0.05};
+    Control control;
+
+private:
+    Report perform(Report (Session::*job)(const Build&, const RunOptions&, const Control&),
+                   const std::string& text, const Overrides& overrides) {
+        const auto build = buildText(text, overrides, session.chooseDevice(options.device).value().sm);
+        return build->ok() ? (session.*job)(*build, options, control) : Report{build->findings};
+    }
+};
+
+/// `code` has a kernel k(int* out). Launches it once, with a buffer of `count` zeros.
+inline std::string launchingK(std::string_view code, int count = 1,
+                              const std::string& shape = "grid = 1\nblock = 1") {
+    return withBlock(code, "[buffers]\nout = { type = \"int\", count = " + std::to_string(count) +
+                               " }\n[[launch]]\nkernel = \"k\"\nargs = [\"out\"]\n" + shape);
+}
+
+}  // namespace kernellab

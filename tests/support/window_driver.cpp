@@ -1,0 +1,40 @@
+#include "tests/support/window_driver.h"
+
+#include "core/base/strings.h"
+
+#include <QAbstractButton>
+
+namespace kernellab {
+
+WindowDriver::WindowDriver(const QStringList& files, const RunOptions& options)
+    : MainWindow(files, {}, options) {
+    resize(1366, 768);
+    show();
+    activateWindow();
+    settle();
+}
+
+bool WindowDriver::settle() {
+    QTest::qWait(1);
+    return QTest::qWaitFor(
+        [this] { return !bench().isBuilding() && !bench().isRunning() && bench().runs().machine(); },
+        120'000);
+}
+
+bool WindowDriver::replaceText(const std::string& from, const std::string& to) {
+    const std::string old(editor().bytes());
+    editor().replaceBytes(from == old ? to : replaceAll(old, from, to));
+    return contains(old, from) && settle();
+}
+
+bool WindowDriver::press(QWidget& within, const QString& label) {
+    for (QAbstractButton* button : within.findChildren<QAbstractButton*>()) {
+        if (button->isVisible() && button->text() == label) {
+            button->click();
+            return true;
+        }
+    }
+    return false;
+}
+
+}  // namespace kernellab

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "tests/support/harness.h"
+#include "ui/window/main_window.h"
+
+namespace kernellab {
+
+/// A shown window, and the things that a user does to it.
+class WindowDriver : public MainWindow {
+public:
+    explicit WindowDriver(const QStringList& files = {}, const RunOptions& options = {});
+
+    CodeEditor& editor() { return tabs().current()->editor(); }
+
+    /// Waits until the text has been built, and any run has ended.
+    bool settle();
+    bool replaceText(const std::string& from, const std::string& to);
+    bool setText(const std::string& text) { return replaceText(std::string(editor().bytes()), text); }
+    QString findingIds() { return idsOf(panes().findings->findings()); }
+
+    /// Clicks the visible button with that label. False if there is none.
+    static bool press(QWidget& within, const QString& label);
+};
+
+}  // namespace kernellab

@@ -1,0 +1,69 @@
+#include "core/lab/samples.h"
+#include "tests/support/device_fixture.h"
+#include "tests/support/window_driver.h"
+
+#include <QAbstractItemModelTester>
+
+namespace kernellab {
+
+/// With KERNELLAB_SCREENSHOTS set to a folder, the window is also saved there after Compare.
+class WindowDeviceTest : public QObject {
+    Q_OBJECT
+private slots:
+    void initTestCase() {
+        if (!Session().chooseDevice(testDevice()))
+            QSKIP("This machine does not have the device.");
+    }
+    void cleanup() {
+        QDir(qEnvironmentVariable("XDG_DATA_HOME") + "/kernellab/recovery").removeRecursively();
+    }
+
+    void comparesTheSample() {
+        WindowDriver window({}, {testDevice(), 120});
+        window.toolBar().compare->trigger();
+        QVERIFY(window.settle());
+        QCOMPARE(window.findingIds(), "");
+        QVERIFY(std::ranges::all_of(window.panes().timing->comparison().value().rows, &Row::matches));
+        if (const QString folder = qEnvironmentVariable("KERNELLAB_SCREENSHOTS"); !folder.isEmpty()) {
+            for (const auto& [name, mode] :
+                 {std::pair("dark", Theme::Mode::Dark), std::pair("light", Theme::Mode::Light)}) {
+                window.theme().setMode(mode);
+                QTest::qWait(200);
+                QVERIFY(window.grab().save(folder + "/compare-" + name + ".png"));
+            }
+        }
+    }
+
+    void showsOutputAndBuffers() {
+        WindowDriver window({"samples/hello_children.cu"}, {testDevice()});
+        window.toolBar().run->trigger();
+        QVERIFY(window.settle());
+        QCOMPARE(window.panes().output->view().text(),
+                 "parent\nchild 0\nchild 1\nchild 2\nchild 3\ntail launch: the squares add up to 14\n");
+        BufferModel& model = window.panes().buffers->model();
+        const QAbstractItemModelTester tester(&model);
+        QTRY_COMPARE(model.index(0, 3).data(), "9");
+    }
+
+    void stopsALongRunAndRunsAgain() {
+        WindowDriver window({}, {testDevice()});
+        QVERIFY(window.setText(launchingK("__global__ void k(volatile int* out) { for (long i = 0; i < "
+                                          "400000000 && *out == 0; ++i) {} }")));
+        window.toolBar().run->trigger();
+        QTest::qWait(500);
+        QVERIFY(!window.toolBar().run->isEnabled());
+        window.toolBar().stop->trigger();
+        QVERIFY(window.settle());
+        QCOMPARE(window.findingIds(), "stopped");
+        QVERIFY(window.replaceText("400000000", "4"));
+        window.toolBar().run->trigger();
+        QVERIFY(window.settle());
+        QCOMPARE(window.findingIds(), "");
+    }
+};
+
+KL_TEST(WindowDeviceTest)
+
+}  // namespace kernellab
+
+#include "window_device_test.moc"

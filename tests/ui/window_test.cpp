@@ -1,0 +1,127 @@
+#include "core/base/strings.h"
+#include "tests/support/window_driver.h"
+
+#include <QAbstractItemModelTester>
+#include <QLineEdit>
+#include <QTreeView>
+
+namespace kernellab {
+
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    static void typeArch(WindowDriver& window, const QString& arch) {
+        QLineEdit* field = window.findChild<ArchBox*>()->lineEdit();
+        field->selectAll();
+        QTest::keyClicks(field, arch);
+        QTest::keyClick(field, Qt::Key_Return);
+        window.settle();
+    }
+
+private slots:
+    void initTestCase() { qputenv("CUDA_VISIBLE_DEVICES", ""); }
+    void cleanup() {
+        QDir(qEnvironmentVariable("XDG_DATA_HOME") + "/kernellab/recovery").removeRecursively();
+    }
+
+    void listingsFollowAnEdit() {
+        WindowDriver window;
+        QVERIFY(contains(window.panes().ptx->view().bytes(), "0f3F000000"));
+        QVERIFY(window.replaceText("0.5f", "0.375f"));
+        QVERIFY(contains(window.panes().ptx->view().bytes(), "0f3EC00000"));
+        Panes::raise(window.panes().sass);
+        QTRY_VERIFY_WITH_TIMEOUT(contains(window.panes().sass->view().bytes(), "0.375"), 60'000);
+        window.panes().ptx->selectFunction("_Z6parentPfS_ii");
+        QVERIFY(window.panes().ptx->view().bytes().starts_with(".visible .entry _Z6parent"));
+    }
+
+    void theNewestEditWins() {
+        WindowDriver window;
+        for (int i = 0; i < 20; ++i) {
+            window.editor().replaceBytes("__global__ void k" + std::to_string(i) + "() {}");
+            QTest::qWait(5);
+        }
+        QVERIFY(window.settle());
+        QCOMPARE(window.panes().symbols->rows().index(0, 0).data(), "k19");
+    }
+
+    void underlinesAnErrorAndGoesThere() {
+        WindowDriver window;
+        QVERIFY(window.setText("__global__ void k(int* p) {\n  /* é */ *p = oops;\n}"));
+        QCOMPARE(window.editor().markAt(2, 16), Severity::Error);
+        QVERIFY(!window.editor().markAt(2, 14));
+        auto* list = window.panes().findings->findChild<QTreeView*>();
+        const QAbstractItemModelTester tester(list->model());
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {},
+                          list->visualRect(list->model()->index(0, 0)).center());
+        QVERIFY(window.editor()
+                    .bytes()
+                    .substr(window.editor().send(CodeView::SCI_GETCURRENTPOS))
+                    .starts_with("oops"));
+    }
+
+    void warnsOfAVirtualArchAndMendsItInOneClick() {
+        WindowDriver window;
+        QTRY_VERIFY(window.findChild<ArchBox*>()->findText("sm_90  Hopper", Qt::MatchStartsWith) >= 0);
+        typeArch(window, "compute_80");
+        QCOMPARE(window.findingIds(), "virtual-arch-no-cubin");
+        QVERIFY(contains(window.panes().ptx->view().bytes(), ".target sm_80"));
+        KL_VERIFY_CONTAINS(window.panes().sass->notice(), "virtual arch");
+        QVERIFY(WindowDriver::press(window.remedyBanner(), "Use sm_80") && window.settle());
+        QCOMPARE(window.findingIds(), "");
+        QCOMPARE(window.findChild<ArchBox*>()->arch(), "sm_80");
+        typeArch(window, "compute_60");
+        QCOMPARE(window.findingIds(), "unsupported-arch virtual-arch-no-cubin");
+    }
+
+    void switchesBreakTheBuild() {
+        WindowDriver window;
+        const QAbstractItemModelTester tester(&window.panes().symbols->rows());
+        QVERIFY(WindowDriver::press(window, "cudadevrt") && window.settle());
+        QCOMPARE(window.findingIds(), "missing-cudadevrt");
+        QCOMPARE(window.panes().symbols->rows().index(3, 3).data(), "undefined");
+        QVERIFY(WindowDriver::press(window, "Link cudadevrt") && window.settle());
+        QCOMPARE(window.panes().symbols->rows().index(3, 3).data(), "resolved");
+        QVERIFY(WindowDriver::press(window, "-rdc") && window.settle());
+        QCOMPARE(window.findingIds(), "rdc-off");
+    }
+
+    void sortsAndFiltersSymbols() {
+        WindowDriver window;
+        SymbolsPane& pane = *window.panes().symbols;
+        Panes::raise(&pane);
+        QCOMPARE(pane.rows().rowCount(), 4);
+        QVERIFY(WindowDriver::press(pane, "cudadevrt's own"));
+        QVERIFY(pane.rows().rowCount() > 30);
+        constexpr int kSize = 9;
+        pane.rows().sort(kSize, Qt::DescendingOrder);
+        for (int row = 1; row < pane.rows().rowCount(); ++row)
+            QVERIFY(pane.rows().index(row - 1, kSize).data().toInt() >=
+                    pane.rows().index(row, kSize).data().toInt());
+        QTest::keyClicks(pane.findChild<QLineEdit*>(), "PARENT");
+        QCOMPARE(pane.rows().rowCount(), 1);
+    }
+
+    void insertsAProposedBlock() {
+        WindowDriver window;
+        QVERIFY(window.setText(
+            "__global__ void twice(float* x, int n) { if (threadIdx.x < n) x[threadIdx.x] *= 2; }"));
+        QVERIFY(WindowDriver::press(window, "Insert the proposed block") && window.settle());
+        QCOMPARE(window.findingIds(), "");
+        QCOMPARE(window.bench().build()->experiment.launches().size(), 1U);
+    }
+
+    void saysWhatRunLacks() {
+        WindowDriver window({}, {DeviceChoice::Gpu});
+        window.toolBar().run->trigger();
+        QVERIFY(window.settle());
+        QCOMPARE(window.findingIds(), "no-driver");
+        QVERIFY(window.toolBar().run->isEnabled());
+    }
+};
+
+KL_TEST(WindowTest)
+
+}  // namespace kernellab
+
+#include "window_test.moc"

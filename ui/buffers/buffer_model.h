@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/lab/report.h"
+
+#include <QAbstractTableModel>
+
+namespace kernellab {
+
+/// Fetches elements of a buffer from the runner, and calls back later on the caller's thread.
+using BufferReader = std::function<void(const BufferHandle&, std::uint64_t first, std::uint64_t count,
+                                        std::function<void(const Result<Bytes>&)>)>;
+
+/// A page of a buffer, fetched piece by piece as it comes into view.
+/// Scalars stand ten to a row; a vector or struct has a row to itself, and a column for each field.
+class BufferModel : public QAbstractTableModel {
+    Q_OBJECT
+public:
+    /// Qt's headers take memory for each row, so a large buffer is shown in pages.
+    static constexpr std::uint64_t kPageElements = 100'000;
+
+    explicit BufferModel(BufferReader reader) : reader_(std::move(reader)) {}
+
+    void show(const BufferHandle& buffer, std::uint64_t page);
+    QModelIndex indexOfElement(std::uint64_t element) const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+signals:
+    void readFailed(const QString& why);
+
+private:
+    std::uint64_t perRow() const { return buffer_.type.isScalar() ? 10 : 1; }
+    const std::uint8_t* element(std::uint64_t index) const;
+    void fetch(std::uint64_t piece);
+
+    BufferReader reader_;
+    BufferHandle buffer_;
+    std::uint64_t first_ = 0;
+    std::uint64_t end_ = 0;
+    int generation_ = 0;
+    std::map<std::uint64_t, Bytes> pieces_;  // Empty while on its way.
+};
+
+}  // namespace kernellab

@@ -1,0 +1,165 @@
+#include "ui/editor/code_editor.h"
+
+#include "core/base/strings.h"
+#include "ui/editor/cuda_highlighter.h"
+#include "ui/style/colors.h"
+#include "ui/widgets/plain_text.h"
+
+#include <Qsci/qscicommandset.h>
+
+#include <QDropEvent>
+#include <QMimeData>
+#include <QToolTip>
+
+namespace kernellab {
+namespace {
+
+constexpr Severity kSeverities[] = {Severity::Error, Severity::Warning, Severity::Note};
+
+int indicatorOf(Severity severity) {
+    return QsciScintillaBase::INDIC_CONTAINER + static_cast<int>(severity);
+}
+
+}  // namespace
+
+QStringList droppedFiles(const QDropEvent& event) {
+    QStringList paths;
+    for (const QUrl& url : event.mimeData()->urls())
+        if (url.isLocalFile())
+            paths << url.toLocalFile();
+    return paths;
+}
+
+CodeEditor::CodeEditor(QWidget* parent) : CodeView(highlightCuda, parent) {
+    setAccessibleName(tr("Source"));
+    setAutoIndent(true);
+    setIndentationsUseTabs(false);
+    setIndentationWidth(2);
+    setTabWidth(4);
+    setBackspaceUnindents(true);
+    setBraceMatching(SloppyBraceMatch);
+    setCaretLineVisible(true);
+    setCaretWidth(2);
+    for (const Severity severity : kSeverities)
+        indicatorDefine(severity == Severity::Note ? DotsIndicator : SquiggleIndicator,
+                        indicatorOf(severity));
+    // The window's menu has these keys.
+    for (const auto command : {QsciCommand::ZoomIn, QsciCommand::ZoomOut, QsciCommand::LineTranspose})
+        standardCommands()->find(command)->setKey(0);
+    CodeEditor::applyColors();
+}
+
+void CodeEditor::load(std::string_view text) {
+    replaceBytes(text);
+    adoptLineEnds();
+    send(SCI_EMPTYUNDOBUFFER);
+    send(SCI_SETSAVEPOINT);
+}
+
+void CodeEditor::adoptLineEnds() {
+    const auto returns = std::ranges::count(bytes(), '\r');
+    const auto feeds = std::ranges::count(bytes(), '\n');
+    setEolMode(returns * 2 <= feeds ? EolUnix : feeds * 2 < returns ? EolMac : EolWindows);
+}
+
+long CodeEditor::offsetOf(int line, int column) const {
+    const int index = std::clamp(line, 1, lines()) - 1;
+    if (column < 1)
+        return send(SCI_GETLINEINDENTPOSITION, index);
+    const long start = send(SCI_POSITIONFROMLINE, index);
+    const long end = send(SCI_GETLINEENDPOSITION, index);
+    const long offset = send(SCI_POSITIONRELATIVE, start, column - 1);
+    return offset < start || offset > end || (offset == 0 && column > 1) ? end : offset;
+}
+
+void CodeEditor::mark(const Findings& findings) {
+    messages_.clear();
+    for (const Severity severity : kSeverities) {
+        send(SCI_SETINDICATORCURRENT, indicatorOf(severity));
+        send(SCI_INDICATORCLEARRANGE, 0, length());
+    }
+    for (const Finding& finding : findings) {
+        long start = offsetOf(finding.where.line, finding.where.column);
+        const long lineEnd = send(SCI_GETLINEENDPOSITION, send(SCI_LINEFROMPOSITION, start));
+        long end = finding.where.column < 1 ? lineEnd : send(SCI_WORDENDPOSITION, start, 1);
+        if (start == lineEnd)
+            start = send(SCI_POSITIONBEFORE, start);
+        else if (end == start && bytes()[start] == '"')
+            end = std::min(static_cast<long>(bytes().substr(0, lineEnd).find('"', start + 1)) + 1, lineEnd);
+        messages_ << qt(finding.message);
+        send(SCI_SETINDICATORCURRENT, indicatorOf(finding.severity));
+        send(SCI_SETINDICATORVALUE, messages_.size());
+        send(SCI_INDICATORFILLRANGE, start, std::max(end, send(SCI_POSITIONAFTER, start)) - start);
+    }
+}
+
+std::optional<Severity> CodeEditor::markAt(int line, int column) const {
+    for (const Severity severity : kSeverities)
+        if (send(SCI_INDICATORVALUEAT, indicatorOf(severity), offsetOf(line, column)) > 0)
+            return severity;
+    return std::nullopt;
+}
+
+void CodeEditor::goTo(int line, int column) {
+    send(SCI_GOTOPOS, offsetOf(line, column));
+    send(SCI_VERTICALCENTRECARET);
+}
+
+void CodeEditor::prepend(std::string_view text) {
+    insertAt(qt(replaceAll(text, "\n",
+                           eolMode() == EolWindows ? "\r\n"
+                           : eolMode() == EolMac   ? "\r"
+                                                   : "\n")),
+             0, 0);
+    goTo(1, 1);
+}
+
+void CodeEditor::applyColors() {
+    CodeView::applyColors();
+    const Colors& c = colors();
+    setCaretLineBackgroundColor(c.currentLine);
+    setMatchedBraceForegroundColor(c.text);
+    setMatchedBraceBackgroundColor(c.selection);
+    setUnmatchedBraceForegroundColor(c.error);
+    setUnmatchedBraceBackgroundColor(c.paper);
+    for (const Severity severity : kSeverities)
+        setIndicatorForegroundColor(c.of(severity), indicatorOf(severity));
+}
+
+bool CodeEditor::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return CodeView::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const long offset = send(SCI_CHARPOSITIONFROMPOINTCLOSE, help->x(), help->y());
+    QStringList shown;
+    for (const Severity severity : kSeverities)
+        if (const long value = offset < 0 ? 0 : send(SCI_INDICATORVALUEAT, indicatorOf(severity), offset);
+            value > 0)
+            shown << messages_.value(value - 1);
+    QToolTip::showText(help->globalPos(), plainToolTip(shown.join('\n')), this);
+    return true;
+}
+
+void CodeEditor::dragEnterEvent(QDragEnterEvent* event) {
+    if (droppedFiles(*event).isEmpty())
+        return CodeView::dragEnterEvent(event);
+    event->acceptProposedAction();
+}
+
+void CodeEditor::dragMoveEvent(QDragMoveEvent* event) {
+    if (droppedFiles(*event).isEmpty())
+        return CodeView::dragMoveEvent(event);
+    event->acceptProposedAction();
+}
+
+void CodeEditor::dropEvent(QDropEvent* event) {
+    const QStringList paths = droppedFiles(*event);
+    if (paths.isEmpty())
+        return CodeView::dropEvent(event);
+    // Never a move, which would have the file manager delete the file.
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    emit filesDropped(paths);
+}
+
+}  // namespace kernellab

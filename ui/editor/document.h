@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/lab/build.h"
+#include "ui/editor/code_editor.h"
+#include "ui/editor/recovery.h"
+#include "ui/widgets/banner.h"
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+namespace kernellab {
+
+/// One tab: an editor, the file behind it, and the toolbar's choices for it.
+class Document : public QWidget {
+    Q_OBJECT
+public:
+    Document(Recovery& recovery, int id, const Draft& draft, QWidget* parent = nullptr);
+
+    CodeEditor& editor() const { return *editor_; }
+    Banner& banner() const { return *banner_; }
+    const std::string& name() const { return name_; }
+    bool isOnDisk() const { return isOnDisk_; }
+    bool isModified() const { return differsFromDisk_ || editor_->isModified(); }
+    QString title() const;
+    QString format() const;
+    SourceFile source() const;
+
+    /// On failure the banner says why, and both the text and the file are as they were.
+    bool saveAs(const std::string& path);
+
+    /// The user has chosen to lose the unsaved text.
+    void discard() { recovery_.drop(id_); }
+
+    /// The text may be what crashed the last lab, so it is not built until the user asks.
+    void holdAsRecovered();
+    bool isHeld() const { return held_; }
+    void release();
+
+    Overrides overrides;
+
+signals:
+    /// After the text has been kept for recovery.
+    void edited();
+    void titleChanged();
+
+private:
+    void keepDraft();
+    void markSaved();
+    void watch();
+    void checkDisk();
+    void takeFromDisk(const DecodedText& disk);
+
+    Recovery& recovery_;
+    int id_;
+    std::string name_;
+    bool isOnDisk_;
+    Encoding encoding_;
+    std::optional<std::size_t> diskHash_;  // Of the text that the file had when last seen.
+    bool differsFromDisk_ = false;         // In a way that the editor's undo history does not know.
+    bool held_ = false;
+    Banner* banner_ = new Banner;
+    CodeEditor* editor_ = new CodeEditor;
+    QFileSystemWatcher watcher_;
+    QTimer editsSettled_;
+    QTimer diskSettled_;
+};
+
+}  // namespace kernellab

@@ -1,0 +1,213 @@
+#include "ui/editor/editor_tabs.h"
+
+#include "ui/widgets/plain_text.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSettings>
+#include <QVBoxLayout>
+
+namespace kernellab {
+namespace {
+
+constexpr const char* kRecentKey = "recent_files";
+constexpr const char* kZoomKey = "zoom";
+
+QString sourceFilter() {
+    return EditorTabs::tr("CUDA source (*.cu *.cuh *.h *.hpp *.CU);;All files (*)");
+}
+
+void remember(const std::string& path) {
+    QStringList recent = EditorTabs::recentFiles();
+    recent.removeAll(qt(path));
+    recent.prepend(qt(path));
+    QSettings().setValue(kRecentKey, recent.mid(0, 10));
+}
+
+}  // namespace
+
+EditorTabs::EditorTabs(Overrides defaults, QWidget* parent)
+    : QWidget(parent), defaults_(std::move(defaults)), zoom_(QSettings().value(kZoomKey).toInt()) {
+    tabs_->setDocumentMode(true);
+    tabs_->setTabsClosable(true);
+    tabs_->setMovable(true);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(0);
+    column->addWidget(banner_);
+    column->addWidget(tabs_, 1);
+    column->addWidget(findBar_);
+    connect(tabs_, &QTabWidget::tabCloseRequested, this, [this](int index) { close(*documents()[index]); });
+    connect(tabs_, &QTabWidget::currentChanged, this, [this] {
+        if (!current())
+            return;
+        findBar_->setView(&current()->editor());
+        emit currentChanged();
+        emit stateChanged();
+    });
+}
+
+QStringList EditorTabs::recentFiles() {
+    return QSettings().value(kRecentKey).toStringList();
+}
+
+std::vector<Document*> EditorTabs::documents() const {
+    std::vector<Document*> all(tabs_->count());
+    for (int i = 0; i < tabs_->count(); ++i)
+        all[i] = static_cast<Document*>(tabs_->widget(i));
+    return all;
+}
+
+Document* EditorTabs::find(const std::string& name) const {
+    if (current() && current()->name() == name)
+        return current();
+    for (Document* document : documents())
+        if (document->name() == (document->isOnDisk() ? canonicalName(name) : name))
+            return document;
+    return nullptr;
+}
+
+Document* EditorTabs::add(int id, const Draft& draft) {
+    auto* document = new Document(recovery_, id, draft);
+    document->overrides = defaults_;
+    document->editor().zoomTo(zoom_);
+    connect(document, &Document::titleChanged, this, [this, document] { retitle(*document); });
+    connect(document, &Document::edited, this, [this, document] {
+        if (document == current())
+            emit currentEdited();
+    });
+    connect(&document->editor(), &QsciScintilla::cursorPositionChanged, this, &EditorTabs::stateChanged);
+    connect(&document->editor(), &CodeEditor::filesDropped, this, [this](const QStringList& paths) {
+        for (const QString& path : paths)
+            open(path);
+    });
+    return document;
+}
+
+void EditorTabs::present(Document& document) {
+    if (tabs_->indexOf(&document) < 0)
+        tabs_->addTab(&document, {});
+    tabs_->setCurrentWidget(&document);
+    retitle(document);
+    document.setFocus();
+}
+
+void EditorTabs::retitle(Document& document) {
+    const int index = tabs_->indexOf(&document);
+    tabs_->setTabText(index, withoutMnemonic(document.title()) + (document.isModified() ? "*" : ""));
+    tabs_->setTabToolTip(index,
+                         plainToolTip(document.isOnDisk() ? qt(document.name()) : tr("Not saved to a file")));
+    emit stateChanged();
+}
+
+Document* EditorTabs::open(const QString& path) {
+    const std::string name = canonicalName(path.toStdString());
+    Document* document = find(name);
+    if (!document) {
+        Result<DecodedText> file = readTextFile(name);
+        if (!file) {
+            banner_->present(Severity::Error, path + ": " + qt(file.error()[0].message),
+                             {{tr("Dismiss"), [] {}}});
+            return nullptr;
+        }
+        document = add(recovery_.newId(), {name, true, file->encoding, std::move(file->text)});
+    }
+    remember(name);
+    present(*document);
+    return document;
+}
+
+Document* EditorTabs::openText(const SourceFile& source) {
+    Document* document = find(source.name);
+    if (!document || document->isModified() || document->isOnDisk())
+        document = add(recovery_.newId(), {source.name, false, {}, source.text});
+    present(*document);
+    return document;
+}
+
+void EditorTabs::openNew() {
+    std::string name = "untitled.cu";
+    for (int number = 2; find(name); ++number)
+        name = "untitled" + std::to_string(number) + ".cu";
+    openText({name, ""});
+}
+
+void EditorTabs::restoreRecovered() {
+    for (const auto& [id, draft] : recovery_.adoptOrphans()) {
+        Document* document = add(id, draft);
+        document->holdAsRecovered();
+        present(*document);
+    }
+}
+
+void EditorTabs::askToOpen() {
+    for (const QString& path : QFileDialog::getOpenFileNames(
+             this, tr("Open"), QFileInfo(recentFiles().value(0)).path(), sourceFilter()))
+        open(path);
+}
+
+void EditorTabs::showNext(int step) {
+    tabs_->setCurrentIndex((tabs_->currentIndex() + step + tabs_->count()) % tabs_->count());
+}
+
+void EditorTabs::reveal(const Location& where) {
+    Document* document = find(where.file);
+    if (!document && isFile(where.file))
+        document = open(qt(where.file));
+    if (document && where.line > 0) {
+        present(*document);
+        document->editor().goTo(where.line, where.column);
+    }
+}
+
+bool EditorTabs::save(Document& document) {
+    return document.isOnDisk() ? document.saveAs(document.name()) : saveUnderNewName(document);
+}
+
+bool EditorTabs::saveUnderNewName(Document& document) {
+    const QString chosen =
+        QFileDialog::getSaveFileName(this, tr("Save as"), qt(document.name()), sourceFilter());
+    if (chosen.isEmpty() || !document.saveAs(canonicalName(chosen.toStdString())))
+        return false;
+    remember(document.name());
+    return true;
+}
+
+bool EditorTabs::mayLose(Document& document) {
+    if (!document.isModified())
+        return true;
+    present(document);
+    QMessageBox question(QMessageBox::Question, tr("Unsaved changes"),
+                         tr("Save the changes to %1?").arg(document.title()),
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
+    question.setTextFormat(Qt::PlainText);
+    const int answer = question.exec();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(document));
+}
+
+void EditorTabs::close(Document& document) {
+    if (!mayLose(document))
+        return;
+    document.discard();
+    delete &document;
+    if (tabs_->count() == 0)
+        openNew();
+}
+
+bool EditorTabs::prepareToQuit() {
+    const std::vector<Document*> all = documents();
+    if (!std::ranges::all_of(all, [this](Document* document) { return mayLose(*document); }))
+        return false;
+    for (Document* document : all)
+        document->discard();
+    return true;
+}
+
+void EditorTabs::zoom(int steps) {
+    zoom_ = std::clamp(zoom_ + steps, -4, 20);
+    QSettings().setValue(kZoomKey, zoom_);
+    for (CodeView* view : window()->findChildren<CodeView*>())
+        view->zoomTo(zoom_);
+}
+
+}  // namespace kernellab

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/finding.h"
+
+#include <QIcon>
+
+namespace kernellab {
+
+// Drawn, so that they are sharp at any scale, in colours that suit both themes.
+QIcon runIcon();
+QIcon compareIcon();
+QIcon stopIcon();
+QIcon applicationIcon();
+
+/// The shapes differ as well as the colours.
+QIcon severityIcon(Severity severity);
+
+}  // namespace kernellab

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QString>
+
+#include <functional>
+
+class QAbstractAxis;
+class QChart;
+class QPainter;
+
+namespace kernellab {
+
+/// An empty chart in the theme's colours. `title` is plain text.
+QChart* makeStyledChart(const QString& title);
+
+/// Adds the axis, and attaches all of the chart's series to it.
+void addStyledAxis(QChart& chart, QAbstractAxis* axis, Qt::Alignment side, const QString& title);
+
+/// Paints over the series, in the chart's own coordinates.
+void addOverlay(QChart& chart, std::function<void(QPainter&)> paint);
+
+}  // namespace kernellab

@@ -1,0 +1,52 @@
+#include "ui/widgets/banner.h"
+
+#include "ui/style/colors.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QBoxLayout>
+#include <QPainter>
+#include <QPushButton>
+
+namespace kernellab {
+
+Banner::Banner(QWidget* parent) : QWidget(parent), label_(plainLabel()), buttons_(new QHBoxLayout) {
+    label_->setWordWrap(true);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(12, 4, 6, 4);
+    row->addWidget(label_, 1);
+    row->addLayout(buttons_);
+    hide();
+}
+
+void Banner::present(Severity severity, const QString& text, const std::vector<Choice>& choices) {
+    severity_ = severity;
+    label_->setText(text);
+    while (const std::unique_ptr<QLayoutItem> item{buttons_->takeAt(0)}) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+    }
+    for (const Choice& choice : choices) {
+        auto* button = new QPushButton(withoutMnemonic(choice.label));
+        connect(button, &QPushButton::clicked, this, [this, act = choice.act] {
+            hide();
+            act();
+        });
+        buttons_->addWidget(button);
+    }
+    show();
+    update();
+}
+
+QString Banner::text() const {
+    return isHidden() ? QString() : label_->text();
+}
+
+void Banner::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    QColor color = colors().of(severity_);
+    painter.fillRect(0, 0, 4, height(), color);
+    color.setAlpha(36);
+    painter.fillRect(rect(), color);
+}
+
+}  // namespace kernellab

@@ -1,0 +1,120 @@
+#include "ui/widgets/code_view.h"
+
+#include "ui/style/colors.h"
+
+#include <QApplication>
+#include <QFontDatabase>
+
+namespace kernellab {
+
+QFont codeFont() {
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setPointSizeF(std::max(10.0, QApplication::font().pointSizeF()));
+    return font;
+}
+
+CodeView::CodeView(Highlighter highlighter, QWidget* parent)
+    : QsciScintilla(parent), highlighter_(highlighter) {
+    setUtf8(true);
+    setFrameShape(QFrame::NoFrame);
+    setMarginLineNumbers(0, true);
+    setMarginWidth(1, 6);
+    setMarginType(1, SymbolMarginColor);
+    setScrollWidth(1);
+    setScrollWidthTracking(true);
+    send(SCI_SETLEXER, SCLEX_CONTAINER);
+    connect(this, &QsciScintillaBase::SCN_STYLENEEDED, this, &CodeView::styleUpTo);
+    connect(this, &QsciScintilla::linesChanged, this, &CodeView::fitMargin);
+    connect(this, &QsciScintillaBase::SCN_ZOOM, this, &CodeView::fitMargin);
+    CodeView::applyColors();
+}
+
+long CodeView::send(unsigned message, long first, long second) const {
+    return SendScintilla(message, static_cast<unsigned long>(first), second);
+}
+
+std::string_view CodeView::bytes() const {
+    return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)),
+            static_cast<std::size_t>(length())};
+}
+
+void CodeView::replaceBytes(std::string_view text) {
+    const std::string_view old = bytes();
+    const std::size_t head = std::ranges::mismatch(old, text).in1 - old.begin();
+    std::size_t tail = 0;
+    while (head + tail < std::min(old.size(), text.size()) &&
+           old[old.size() - 1 - tail] == text[text.size() - 1 - tail])
+        ++tail;
+    if (head == old.size() && head == text.size())
+        return;
+    const bool wasReadOnly = isReadOnly();
+    const int topLine = firstVisibleLine();
+    setReadOnly(false);
+    send(SCI_SETTARGETRANGE, static_cast<long>(head), static_cast<long>(old.size() - tail));
+    SendScintilla(SCI_REPLACETARGET, static_cast<uintptr_t>(text.size() - head - tail),
+                  text.empty() ? "" : text.data() + head);
+    setReadOnly(wasReadOnly);
+    setFirstVisibleLine(topLine);
+}
+
+TextStyle CodeView::styleAt(std::size_t offset) {
+    styleUpTo(static_cast<int>(offset) + 1);
+    return static_cast<TextStyle>(send(SCI_GETSTYLEAT, static_cast<long>(offset)));
+}
+
+void CodeView::styleUpTo(int end) {
+    const auto lineStart = [this](long offset) {
+        return send(SCI_POSITIONFROMLINE, send(SCI_LINEFROMPOSITION, offset));
+    };
+    long start = lineStart(std::min<long>(send(SCI_GETENDSTYLED), end));
+    while (start > 0 && send(SCI_GETSTYLEAT, start - 1) != static_cast<long>(TextStyle::Plain))
+        start = lineStart(start - 1);
+    const long stop = send(SCI_GETLINEENDPOSITION, send(SCI_LINEFROMPOSITION, end));
+    const std::string styles = highlighter_(bytes().substr(start, stop - start));
+    send(SCI_STARTSTYLING, start);
+    SendScintilla(SCI_SETSTYLINGEX, static_cast<uintptr_t>(styles.size()), styles.data());
+}
+
+void CodeView::fitMargin() {
+    setMarginWidth(0, QString(std::max<qsizetype>(2, QString::number(lines()).size()) + 1, '9'));
+}
+
+void CodeView::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange)
+        applyColors();
+    QsciScintilla::changeEvent(event);
+}
+
+void CodeView::applyColors() {
+    const Colors& c = colors();
+    const QFont font = codeFont();
+    SendScintilla(SCI_STYLESETFONT, static_cast<uintptr_t>(STYLE_DEFAULT),
+                  font.family().toUtf8().constData());
+    send(SCI_STYLESETSIZE, STYLE_DEFAULT, font.pointSize());
+    SendScintilla(SCI_STYLESETFORE, STYLE_DEFAULT, c.text);
+    SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, c.paper);
+    send(SCI_STYLECLEARALL);
+
+    // In the order of TextStyle.
+    const QColor inks[] = {c.text,    c.keyword, c.type,    c.cuda,      c.cuda,
+                           c.number,  c.string,  c.comment, c.directive, c.text,
+                           c.comment, c.keyword, c.type,    c.number,    c.string};
+    for (unsigned long style = 0; style < std::size(inks); ++style) {
+        SendScintilla(SCI_STYLESETFORE, style, inks[style]);
+        if (style >= static_cast<unsigned long>(TextStyle::BlockPlain)) {
+            SendScintilla(SCI_STYLESETBACK, style, c.blockPaper);
+            send(SCI_STYLESETEOLFILLED, static_cast<long>(style), 1);
+        }
+    }
+    for (const TextStyle style : {TextStyle::Launch, TextStyle::BlockTable})
+        send(SCI_STYLESETBOLD, static_cast<long>(style), 1);
+    setMarginsBackgroundColor(c.margin);
+    setMarginsForegroundColor(c.faint);
+    setMarginBackgroundColor(1, c.paper);
+    setSelectionBackgroundColor(c.selection);
+    resetSelectionForegroundColor();
+    setCaretForegroundColor(c.text);
+    fitMargin();
+}
+
+}  // namespace kernellab

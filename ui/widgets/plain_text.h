@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QLabel>
+#include <QString>
+
+#include <string_view>
+
+// Qt takes text for HTML wherever it looks like it, and `sum<b>` does.
+
+namespace kernellab {
+
+inline QString qt(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+inline QString plainToolTip(const QString& text) {
+    return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+/// For menus, tabs and buttons, where & marks a shortcut.
+inline QString withoutMnemonic(QString text) {
+    return text.replace("&", "&&");
+}
+
+inline QLabel* plainLabel(const QString& text = {}) {
+    auto* label = new QLabel(text);
+    label->setTextFormat(Qt::PlainText);
+    return label;
+}
+
+}  // namespace kernellab

@@ -1,0 +1,28 @@
+#include "ui/window/application.h"
+
+#include "ui/widgets/plain_text.h"
+#include "ui/window/main_window.h"
+
+#include <QApplication>
+#include <QSettings>
+
+namespace kernellab {
+
+void runWindow(char* programName, const std::vector<std::string>& files, const Overrides& overrides,
+               const RunOptions& options) {
+    int argc = 1;
+    const QApplication application(argc, &programName);
+    QApplication::setOrganizationName("kernellab");
+    QApplication::setApplicationName("kernellab");
+    QStringList paths;
+    for (const std::string& file : files)
+        paths << qt(file);
+    MainWindow window(paths, overrides, options);
+    window.show();
+    const int status = QApplication::exec();
+    QSettings().sync();
+    // Destructors would wait for a compile, which cannot be stopped and may never end.
+    std::_Exit(status);
+}
+
+}  // namespace kernellab

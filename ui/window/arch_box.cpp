@@ -1,0 +1,59 @@
+#include "ui/window/arch_box.h"
+
+#include "core/build/arch.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QAbstractItemView>
+#include <QLineEdit>
+
+namespace kernellab {
+
+ArchBox::ArchBox(QWidget* parent) : QComboBox(parent) {
+    setAccessibleName(tr("Arch"));
+    setToolTip(tr("The GPU architecture to build for. You can also type one, such as sm_90a."));
+    setEditable(true);
+    setInsertPolicy(NoInsert);
+    setCompleter(nullptr);
+    setMaxVisibleItems(30);
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+    setMinimumContentsLength(26);
+    const auto choose = [this] {
+        if (arch().isEmpty())
+            display(displayed_);
+        else if (arch() != displayed_)
+            emit chosen(displayed_ = arch());
+    };
+    connect(this, &QComboBox::activated, this, choose);
+    connect(lineEdit(), &QLineEdit::editingFinished, this, choose);
+}
+
+QString ArchBox::arch() const {
+    return currentText().trimmed().section(' ', 0, 0);
+}
+
+void ArchBox::setArchs(const std::vector<int>& sms, std::optional<int> gpuSm) {
+    clear();
+    for (const bool isVirtual : {false, true}) {
+        if (isVirtual)
+            insertSeparator(count());
+        for (const int sm : sms) {
+            const QString name = qt(Arch{sm, isVirtual}.name());
+            const QString about =
+                isVirtual ? tr("PTX only") : qt(gpuNames(sm)) + (sm == gpuSm ? tr(" (this GPU)") : QString());
+            addItem(name + "  " + about, name);
+        }
+    }
+    view()->setMinimumWidth(view()->sizeHintForColumn(0) + 24);
+    display(displayed_);
+}
+
+void ArchBox::display(const QString& arch) {
+    displayed_ = arch;
+    if (lineEdit()->hasFocus() && lineEdit()->isModified() && this->arch() != arch && !this->arch().isEmpty())
+        return;  // The user is typing another.
+    setCurrentIndex(findData(arch));
+    setEditText(currentIndex() < 0 ? arch : itemText(currentIndex()));
+    lineEdit()->setCursorPosition(0);
+}
+
+}  // namespace kernellab

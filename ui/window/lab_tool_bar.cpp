@@ -1,0 +1,98 @@
+#include "ui/window/lab_tool_bar.h"
+
+#include "ui/style/icons.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QCheckBox>
+#include <QLayout>
+
+namespace kernellab {
+namespace {
+
+QAction* makeJobAction(const QIcon& icon, const QString& text, const QKeySequence& key, const QString& help,
+                       QObject* parent) {
+    auto* action = new QAction(icon, text, parent);
+    action->setShortcut(key);
+    action->setToolTip(QString("%1 (%2)").arg(help, key.toString()));
+    return action;
+}
+
+}  // namespace
+
+LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
+    : QToolBar(tr("Lab"), parent),
+      run(makeJobAction(runIcon(), tr("&Run"), Qt::Key_F5, tr("Run the [[launch]] list"), this)),
+      compare(makeJobAction(compareIcon(), tr("&Compare"), Qt::Key_F6,
+                            tr("Time the [loop] in every way of looping"), this)),
+      stop(makeJobAction(stopIcon(), tr("&Stop"), Qt::SHIFT | Qt::Key_F5, tr("Stop the run"), this)),
+      bench_(bench), tabs_(tabs), arch_(new ArchBox), rdc_(new QCheckBox("-rdc")),
+      devrt_(new QCheckBox("cudadevrt")), device_(new QComboBox) {
+    setObjectName("lab");
+    setMovable(false);
+    toggleViewAction()->setVisible(false);
+    setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    setIconSize({16, 16});
+    layout()->setSpacing(6);
+    rdc_->setToolTip(tr("Compile relocatable device code, which device launches need"));
+    devrt_->setToolTip(tr("Link the device runtime library, which device launches need"));
+    device_->setAccessibleName(tr("Device"));
+    device_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    device_->addItem(tr("Looking for a GPU…"));
+
+    addActions({run, compare, stop});
+    addSeparator();
+    for (QWidget* widget : std::initializer_list<QWidget*>{plainLabel(tr("Arch")), arch_, rdc_, devrt_})
+        addWidget(widget);
+    addSeparator();
+    addWidget(plainLabel(tr("Device")));
+    addWidget(device_);
+
+    connect(run, &QAction::triggered, this, [this] { bench_.start(&Session::run); });
+    connect(compare, &QAction::triggered, this, [this] { bench_.start(&Session::compare); });
+    connect(stop, &QAction::triggered, &bench_, &Workbench::stop);
+    connect(arch_, &ArchBox::chosen, &bench_, &Workbench::setArch);
+    connect(rdc_, &QCheckBox::clicked, &bench_, &Workbench::setRdc);
+    connect(devrt_, &QCheckBox::clicked, &bench_, &Workbench::setDevrt);
+    connect(device_, &QComboBox::activated, this, [this] {
+        bench_.runs().options.device = static_cast<DeviceChoice>(device_->currentData().toInt());
+    });
+    connect(&bench_, &Workbench::archsKnown, this,
+            [this](const std::vector<int>& sms) { arch_->setArchs(sms, bench_.runs().gpuSm()); });
+    connect(&bench_, &Workbench::built, this, &LabToolBar::showChoices);
+    connect(&bench_, &Workbench::cleared, this, &LabToolBar::showChoices);
+    connect(&bench_, &Workbench::runningChanged, this, &LabToolBar::enableActions);
+    connect(&bench_.runs(), &RunController::machineKnown, this, &LabToolBar::showDevices);
+    enableActions();
+}
+
+void LabToolBar::showChoices() {
+    const Overrides& overrides = tabs_.current()->overrides;
+    rdc_->setChecked(overrides.rdc);
+    devrt_->setChecked(overrides.devrt);
+    if (!overrides.arch.empty() && !parseArch(overrides.arch))
+        arch_->display(qt(overrides.arch));
+    else if (bench_.build())
+        arch_->display(qt(bench_.build()->arch.name()));
+}
+
+void LabToolBar::showDevices() {
+    const protocol::Machine& machine = *bench_.runs().machine();
+    device_->clear();
+    for (const DeviceInfo& device : machine.devices)
+        device_->addItem(
+            qt(device.name),
+            static_cast<int>(device.kind == DeviceKind::Gpu ? DeviceChoice::Gpu : DeviceChoice::Cpu));
+    if (!machine.whyNoGpu.empty()) {
+        device_->addItem(tr("No GPU found"), static_cast<int>(DeviceChoice::Gpu));
+        device_->setToolTip(plainToolTip(qt(machine.whyNoGpu[0].message)));
+    }
+    device_->setCurrentIndex(std::max(0, device_->findData(static_cast<int>(bench_.runs().options.device))));
+}
+
+void LabToolBar::enableActions() {
+    run->setEnabled(!bench_.isRunning());
+    compare->setEnabled(!bench_.isRunning());
+    stop->setEnabled(bench_.isRunning());
+}
+
+}  // namespace kernellab

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "ui/window/arch_box.h"
+#include "ui/window/workbench.h"
+
+#include <QToolBar>
+
+class QCheckBox;
+
+namespace kernellab {
+
+/// What to build for, where to run, and the actions that do so.
+class LabToolBar : public QToolBar {
+    Q_OBJECT
+public:
+    LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent = nullptr);
+
+    QAction* const run;
+    QAction* const compare;
+    QAction* const stop;
+
+private:
+    void showChoices();
+    void showDevices();
+    void enableActions();
+
+    Workbench& bench_;
+    EditorTabs& tabs_;
+    ArchBox* arch_;
+    QCheckBox* rdc_;
+    QCheckBox* devrt_;
+    QComboBox* device_;
+};
+
+}  // namespace kernellab

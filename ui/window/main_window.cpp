@@ -1,0 +1,132 @@
+#include "ui/window/main_window.h"
+
+#include "core/lab/samples.h"
+#include "ui/style/icons.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/window/menus.h"
+#include "ui/window/stage_strip.h"
+
+#include <QCloseEvent>
+#include <QProgressBar>
+#include <QScreen>
+#include <QSettings>
+#include <QStatusBar>
+#include <QVBoxLayout>
+
+namespace kernellab {
+
+MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, const RunOptions& options)
+    : tabs_(new EditorTabs(overrides)), bench_(*tabs_, options), panes_(*this, bench_, *tabs_),
+      toolBar_(new LabToolBar(bench_, *tabs_)) {
+    setWindowIcon(applicationIcon());
+    setAcceptDrops(true);
+    setDockOptions(AllowTabbedDocks | AllowNestedDocks | GroupedDragging);
+    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    setDocumentMode(true);
+
+    auto* centre = new QWidget;
+    auto* column = new QVBoxLayout(centre);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(0);
+    column->addWidget(tabs_, 1);
+    column->addWidget(remedyBanner_);
+    setCentralWidget(centre);
+    addToolBar(toolBar_);
+    makeStatusBar();
+    addMenus(*this);
+    restoreLayout();
+    connect(&bench_, &Workbench::findingsChanged, this, &MainWindow::offerRemedy);
+
+    tabs_->restoreRecovered();
+    for (const QString& file : files)
+        tabs_->open(file);
+    if (!tabs_->current())
+        tabs_->openText(defaultSample());
+    tabs_->zoom(0);
+}
+
+/// Child widgets outlive the members, and must not signal to them on their way out.
+MainWindow::~MainWindow() {
+    for (QWidget* child : findChildren<QWidget*>())
+        child->blockSignals(true);
+}
+
+void MainWindow::restoreLayout() {
+    const QSettings settings;
+    if (!restoreGeometry(settings.value("geometry").toByteArray()))
+        resize(QSize(1500, 960).boundedTo(screen()->availableSize()));
+    panes_.resetLayout();
+    restoreState(settings.value("layout").toByteArray());
+}
+
+void MainWindow::makeStatusBar() {
+    auto* strip = new StageStrip;
+    auto* progress = new QProgressBar;
+    QLabel* activity = plainLabel();
+    QLabel* cursor = plainLabel();
+    progress->setFixedSize(140, fontMetrics().height());
+    progress->setTextVisible(false);
+    progress->hide();
+    statusBar()->addWidget(strip, 1);
+    for (QWidget* widget : std::initializer_list<QWidget*>{activity, progress, cursor})
+        statusBar()->addPermanentWidget(widget);
+
+    connect(&bench_, &Workbench::cleared, strip, [strip] { strip->showBuild({}, {}); });
+    connect(&bench_, &Workbench::built, strip, [this, strip] {
+        strip->showBuild(bench_.build()->program->compile, bench_.build()->program->link);
+    });
+    connect(&bench_, &Workbench::reported, strip,
+            [strip](const Report& report) { strip->showRun(report.load, report.run); });
+    connect(&bench_, &Workbench::runningChanged, progress, [this, progress, activity] {
+        progress->setRange(0, 0);
+        progress->setVisible(bench_.isRunning());
+        activity->clear();
+    });
+    connect(&bench_.runs(), &RunController::progressed, progress, [progress, activity](const Progress& now) {
+        progress->setRange(0, now.fraction < 0 ? 0 : 1000);
+        progress->setValue(static_cast<int>(now.fraction * 1000));
+        activity->setText(qt(now.text));
+    });
+    connect(tabs_, &EditorTabs::stateChanged, cursor, [this, cursor] {
+        const Document* document = tabs_->current();
+        if (!document)
+            return;
+        int line = 0;
+        int index = 0;
+        document->editor().getCursorPosition(&line, &index);
+        cursor->setText(tr("  Line %1, column %2    ").arg(line + 1).arg(index + 1) + document->format());
+        setWindowTitle(document->title() + (document->isModified() ? "*" : "") + " - Kernel Lab");
+    });
+}
+
+void MainWindow::offerRemedy() {
+    for (const Finding& finding : bench_.findings())
+        if (finding.remedy && finding.severity != Severity::Note)
+            return remedyBanner_->present(
+                finding.severity, qt(finding.message),
+                {{qt(finding.remedy->label), [this, remedy = *finding.remedy] { bench_.apply(remedy); }}});
+    remedyBanner_->hide();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (!tabs_->prepareToQuit())
+        return event->ignore();
+    QSettings settings;
+    settings.setValue("geometry", saveGeometry());
+    settings.setValue("layout", saveState());
+    bench_.stop();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!droppedFiles(*event).isEmpty())
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    for (const QString& path : droppedFiles(*event))
+        tabs_->open(path);
+}
+
+}  // namespace kernellab

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ui/style/theme.h"
+#include "ui/window/lab_tool_bar.h"
+#include "ui/window/panes.h"
+
+#include <QMainWindow>
+
+namespace kernellab {
+
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+public:
+    /// Opens recovered text and the files; with neither, the default sample.
+    explicit MainWindow(const QStringList& files = {}, const Overrides& overrides = {},
+                        const RunOptions& options = {});
+    ~MainWindow() override;
+
+    EditorTabs& tabs() { return *tabs_; }
+    Workbench& bench() { return bench_; }
+    Panes& panes() { return panes_; }
+    LabToolBar& toolBar() { return *toolBar_; }
+    Theme& theme() { return theme_; }
+
+    /// Offers the one-click fix of the first error or warning that has one.
+    Banner& remedyBanner() { return *remedyBanner_; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void makeStatusBar();
+    void offerRemedy();
+    void restoreLayout();
+
+    Theme theme_;
+    EditorTabs* tabs_;
+    Banner* remedyBanner_ = new Banner;
+    Workbench bench_;
+    Panes panes_;
+    LabToolBar* toolBar_;
+};
+
+}  // namespace kernellab

@@ -1,0 +1,147 @@
+#include "ui/window/menus.h"
+
+#include "core/lab/samples.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/window/main_window.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QDockWidget>
+#include <QInputDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace kernellab {
+namespace {
+
+QString menuText(const char* text) {
+    return MainWindow::tr(text);
+}
+
+void addFileMenu(QMenu& menu, MainWindow& window) {
+    EditorTabs* tabs = &window.tabs();
+    menu.addAction(menuText("&New"), QKeySequence::New, tabs, &EditorTabs::openNew);
+    menu.addAction(menuText("&Open…"), QKeySequence::Open, tabs, &EditorTabs::askToOpen);
+    QMenu* recent = menu.addMenu(menuText("Open &recent"));
+    QObject::connect(&menu, &QMenu::aboutToShow, recent, [recent, tabs] {
+        recent->clear();
+        for (const QString& path : EditorTabs::recentFiles())
+            recent->addAction(withoutMnemonic(path), tabs, [tabs, path] { tabs->open(path); });
+        recent->setEnabled(!recent->isEmpty());
+    });
+    QMenu* sampleMenu = menu.addMenu(menuText("Open sa&mple"));
+    for (const SourceFile& sample : samples())
+        sampleMenu->addAction(qt(sample.name), tabs, [tabs, sample] { tabs->openText(sample); });
+    menu.addSeparator();
+    menu.addAction(menuText("&Save"), QKeySequence::Save, tabs, [tabs] { tabs->save(*tabs->current()); });
+    menu.addAction(menuText("Save &as…"), QKeySequence("Ctrl+Shift+S"), tabs,
+                   [tabs] { tabs->saveUnderNewName(*tabs->current()); });
+    menu.addSeparator();
+    menu.addAction(menuText("&Close"), QKeySequence("Ctrl+W"), tabs,
+                   [tabs] { tabs->close(*tabs->current()); });
+    menu.addAction(menuText("&Quit"), QKeySequence("Ctrl+Q"), &window, &QWidget::close);
+}
+
+void addEditMenu(QMenu& menu, EditorTabs* tabs) {
+    // These act on the code view that has the focus, so that listings can be copied and searched too.
+    const auto focused = [tabs]() -> CodeView* {
+        auto* view = qobject_cast<CodeView*>(QApplication::focusWidget());
+        return view ? view : &tabs->current()->editor();
+    };
+    const auto add = [&](const char* text, const QKeySequence& key, void (QsciScintilla::*act)()) {
+        QAction* action = menu.addAction(menuText(text), key, tabs, [focused, act] { (focused()->*act)(); });
+        action->setShortcutContext(key == QKeySequence::Copy ? Qt::WidgetShortcut : Qt::WindowShortcut);
+    };
+    add("&Undo", QKeySequence::Undo, &QsciScintilla::undo);
+    add("&Redo", QKeySequence("Ctrl+Shift+Z"), &QsciScintilla::redo);
+    menu.addSeparator();
+    add("Cu&t", QKeySequence::Cut, &QsciScintilla::cut);
+    add("&Copy", QKeySequence::Copy, &QsciScintilla::copy);
+    add("&Paste", QKeySequence::Paste, &QsciScintilla::paste);
+    menu.addSeparator();
+    FindBar* bar = &tabs->findBar();
+    menu.addAction(menuText("&Find…"), QKeySequence::Find, bar, [bar, focused] {
+        bar->setView(focused());
+        bar->open(false);
+    });
+    menu.addAction(menuText("Find &next"), Qt::Key_F3, bar, [bar] { bar->findNext(true); });
+    menu.addAction(menuText("Find pre&vious"), Qt::SHIFT | Qt::Key_F3, bar, [bar] { bar->findNext(false); });
+    menu.addAction(menuText("R&eplace…"), QKeySequence("Ctrl+H"), bar, [bar, tabs] {
+        bar->setView(&tabs->current()->editor());
+        bar->open(true);
+    });
+}
+
+void addThemeMenu(QMenu& menu, Theme* theme) {
+    auto* group = new QActionGroup(&menu);
+    for (const auto& [text, mode] : {std::pair("As the &system", Theme::Mode::System),
+                                     {"&Light", Theme::Mode::Light},
+                                     {"&Dark", Theme::Mode::Dark}}) {
+        QAction* action =
+            menu.addAction(menuText(text), theme, [theme, chosen = mode] { theme->setMode(chosen); });
+        action->setCheckable(true);
+        action->setChecked(theme->mode() == mode);
+        group->addAction(action);
+    }
+}
+
+void addViewMenu(QMenu& menu, MainWindow& window) {
+    EditorTabs* tabs = &window.tabs();
+    Panes* panes = &window.panes();
+    menu.addAction(menuText("&Editor"), QKeySequence("Alt+0"), tabs, [tabs] { tabs->current()->setFocus(); });
+    int number = 0;
+    for (QDockWidget* dock : panes->docks())
+        menu.addAction(dock->windowTitle(), QKeySequence(QString("Alt+%1").arg(++number)), dock, [dock] {
+            Panes::raise(dock->widget());
+            static_cast<Pane*>(dock->widget())->focusContent();
+        });
+    menu.addSeparator();
+    menu.addAction(menuText("&Next finding"), Qt::Key_F8, panes, [panes] { panes->findings->step(1); });
+    menu.addAction(menuText("&Previous finding"), Qt::SHIFT | Qt::Key_F8, panes,
+                   [panes] { panes->findings->step(-1); });
+    menu.addAction(menuText("Next ta&b"), QKeySequence("Ctrl+PgDown"), tabs, [tabs] { tabs->showNext(1); });
+    menu.addAction(menuText("Previous t&ab"), QKeySequence("Ctrl+PgUp"), tabs,
+                   [tabs] { tabs->showNext(-1); });
+    menu.addSeparator();
+    menu.addAction(menuText("Zoom &in"), tabs, [tabs] { tabs->zoom(1); })
+        ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
+    menu.addAction(menuText("Zoom &out"), QKeySequence::ZoomOut, tabs, [tabs] { tabs->zoom(-1); });
+    menu.addAction(menuText("Reset &zoom"), QKeySequence("Ctrl+0"), tabs, &EditorTabs::resetZoom);
+    menu.addSeparator();
+    addThemeMenu(*menu.addMenu(menuText("&Theme")), &window.theme());
+    menu.addAction(menuText("&Reset layout"), panes, &Panes::resetLayout);
+}
+
+void addRunMenu(QMenu& menu, MainWindow& window) {
+    const LabToolBar& bar = window.toolBar();
+    menu.addActions({bar.run, bar.compare, bar.stop});
+    menu.addSeparator();
+    menu.addAction(menuText("&Build again"), Qt::Key_F7, &window, [&window] {
+        window.tabs().current()->release();
+        window.bench().rebuild();
+    });
+    menu.addAction(menuText("&Time-out…"), &window, [&window] {
+        double& seconds = window.bench().runs().options.timeoutSeconds;
+        seconds =
+            QInputDialog::getDouble(&window, menuText("Time-out"),
+                                    menuText("Stop a run after this many seconds:"), seconds, 0.1, 86400, 1);
+    });
+}
+
+}  // namespace
+
+void addMenus(MainWindow& window) {
+    QMenuBar& bar = *window.menuBar();
+    addFileMenu(*bar.addMenu(menuText("&File")), window);
+    addEditMenu(*bar.addMenu(menuText("&Edit")), &window.tabs());
+    addViewMenu(*bar.addMenu(menuText("&View")), window);
+    addRunMenu(*bar.addMenu(menuText("&Run")), window);
+    bar.addMenu(menuText("&Help"))->addAction(menuText("&About Kernel Lab"), &window, [&window] {
+        QMessageBox::about(&window, menuText("About Kernel Lab"),
+                           menuText("Kernel Lab " KERNELLAB_VERSION
+                                    "\nA lab for CUDA dynamic parallelism.\n\n"
+                                    "The manual is in the docs folder of the project."));
+    });
+}
+
+}  // namespace kernellab

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace kernellab {
+
+class MainWindow;
+
+void addMenus(MainWindow& window);
+
+}  // namespace kernellab

@@ -1,0 +1,152 @@
+#include "ui/window/workbench.h"
+
+#include "core/build/disassembler.h"
+#include "core/doctor/causes.h"
+
+namespace kernellab {
+
+Workbench::Workbench(EditorTabs& tabs, const RunOptions& options) : tabs_(tabs), runs_(options) {
+    connect(&tabs_, &EditorTabs::currentEdited, this, &Workbench::rebuild);
+    connect(&tabs_, &EditorTabs::currentChanged, this, [this] {
+        build_.reset();
+        runFindings_.clear();
+        waitingJob_ = nullptr;
+        disassembler_.cancel();
+        emit cleared();
+        emit findingsChanged();
+        emit runningChanged();
+        rebuild();
+    });
+    connect(&runs_, &RunController::machineKnown, this, &Workbench::onMachineKnown);
+    connect(&runs_, &RunController::finished, this, &Workbench::onFinished);
+}
+
+void Workbench::onMachineKnown() {
+    // Loading NVRTC takes too long for the window's thread.
+    builder_.post([] { return supportedSms().value_or(std::vector<int>()); },
+                  [this](const std::vector<int>& sms) { emit archsKnown(sms); });
+    if (runs_.gpuSm().value_or(kDefaultSm) != kDefaultSm)
+        rebuild();
+    startWaitingJob();
+}
+
+Findings Workbench::findings() const {
+    Findings all = runFindings_;
+    if (build_) {
+        append(all, build_->findings);
+        if (!build_->proposal.empty()) {
+            all.push_back(nothingToRun(*build_, {}));
+            all.back().severity = Severity::Note;
+        }
+    }
+    return presented(std::move(all));
+}
+
+void Workbench::rebuild() {
+    Document* document = tabs_.current();
+    building_ = document && !document->isHeld();
+    if (!building_)
+        return builder_.cancel();
+    BuildRequest request{{document->source()}, document->overrides, runs_.gpuSm()};
+    for (const Document* other : tabs_.documents())
+        if (other != document && other->isOnDisk() && other->isModified() && !other->isHeld())
+            request.unsaved.push_back(other->source());
+    builder_.replace([request](const std::stop_token&) { return buildExperiment(request); },
+                     [this](const std::shared_ptr<const Build>& build) { onBuilt(build); });
+}
+
+void Workbench::onBuilt(const std::shared_ptr<const Build>& build) {
+    // The toolbar wins over the file, until the user changes the file's own arch.
+    if (Overrides& overrides = tabs_.current()->overrides;
+        build_ && build->experiment.arch && build_->experiment.hasBlock &&
+        build->experiment.arch != build_->experiment.arch && !overrides.arch.empty()) {
+        overrides.arch.clear();
+        build_ = build;
+        return rebuild();
+    }
+    building_ = false;
+    build_ = build;
+    runFindings_.clear();
+    disassembler_.cancel();
+    emit built();
+    emit findingsChanged();
+    startWaitingJob();
+}
+
+void Workbench::setArch(const QString& arch) {
+    tabs_.current()->overrides.arch = arch.toStdString();
+    rebuild();
+}
+
+void Workbench::setRdc(bool on) {
+    tabs_.current()->overrides.rdc = on;
+    rebuild();
+}
+
+void Workbench::setDevrt(bool on) {
+    tabs_.current()->overrides.devrt = on;
+    rebuild();
+}
+
+void Workbench::apply(const Remedy& remedy) {
+    switch (remedy.kind) {
+    case Remedy::Kind::SetArch: return setArch(QString::fromStdString(remedy.value));
+    case Remedy::Kind::EnableRdc: return setRdc(true);
+    case Remedy::Kind::EnableDevrt: return setDevrt(true);
+    case Remedy::Kind::PrependText: return tabs_.current()->editor().prepend(remedy.value);
+    }
+}
+
+void Workbench::start(RunController::Job job) {
+    if (isRunning())
+        return;
+    waitingJob_ = job;
+    tabs_.current()->release();
+    // A header or a further source may have changed on disk.
+    if (!building_ && (!build_ || dependsOnOtherFiles(*build_) ||
+                       build_->request.sources[0].text != tabs_.current()->source().text))
+        rebuild();
+    emit runningChanged();
+    startWaitingJob();
+}
+
+void Workbench::startWaitingJob() {
+    if (!waitingJob_ || building_ || !build_ || !runs_.machine())
+        return;
+    const RunController::Job job = std::exchange(waitingJob_, nullptr);
+    runDocument_ = tabs_.current();
+    if (build_->ok())
+        runs_.start(job, build_);
+    else
+        onFinished({build_->findings});
+}
+
+void Workbench::stop() {
+    waitingJob_ = nullptr;
+    runs_.stop();
+    emit runningChanged();
+}
+
+void Workbench::onFinished(const Report& report) {
+    emit runningChanged();
+    if (runDocument_ != tabs_.current())
+        return;
+    runFindings_ = report.findings;
+    emit findingsChanged();
+    emit reported(report);
+}
+
+void Workbench::disassemble() {
+    if (!build_)
+        return;
+    disassembler_.replace([program = build_->program](
+                              const std::stop_token& stop) { return kernellab::disassemble(*program, stop); },
+                          [this](const Result<Listing>& listing) {
+                              if (listing)
+                                  emit sassReady(*listing);
+                              else
+                                  emit sassMissing(presented(listing.error())[0]);
+                          });
+}
+
+}  // namespace kernellab
