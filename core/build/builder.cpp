@@ -102,6 +102,8 @@ Result<Bytes> linkUnits(const Program& program, const Arch& arch) {
     if (!options.rdc && !options.arch.isVirtual)
         return program.units[0]->output.cubin;
 
+    if (Findings mismatches = findMismatchedPrototypes(program); !mismatches.empty())
+        return Failure(std::move(mismatches));
     std::vector<LinkInput> inputs;
     for (const auto& unit : program.units)
         inputs.push_back({unit->source.name,

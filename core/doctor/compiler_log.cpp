@@ -92,6 +92,17 @@ void nameCause(Finding& finding, const Unit& unit, const BuildOptions& options) 
         finding.where.file = unit.source.name;
 }
 
+bool isFalseAlarm(const Finding& finding, const Unit& unit) {
+    // A static kernel that no code launches is still used: by the block.
+    const auto isItsKernel = [&finding](const Declaration& declared) {
+        return declared.isKernel && declared.where == finding.where;
+    };
+    if (contains(finding.message, "never referenced"))
+        return std::ranges::any_of(unit.declarations, isItsKernel);
+    // libcu++ spells the limits of our stand-in headers in its own way.
+    return contains(finding.message, "redefinition of macro") && contains(finding.where.file, "/cccl/");
+}
+
 }  // namespace
 
 Remedy turnOnRdc() {
@@ -104,6 +115,7 @@ Findings readCompilerLog(const Unit& unit, const BuildOptions& options) {
         findings.push_back(error("compiler", std::string(trim(unit.output.log))));
     for (Finding& finding : findings)
         nameCause(finding, unit, options);
+    std::erase_if(findings, [&unit](const Finding& finding) { return isFalseAlarm(finding, unit); });
     return findings;
 }
 

@@ -52,7 +52,7 @@ Finding missingRuntime(const Program& program, const std::string& symbol) {
 }
 
 Finding explainLinkMessage(std::string_view message, const Program& program) {
-    const std::string symbol(between(message, "'", "'"));
+    const std::string symbol(between(message, " '", "'"));
     Finding finding = error(causeOfMessage(message), std::string(message));
     if (finding.id == "missing-cudadevrt")
         return missingRuntime(program, symbol);
@@ -80,6 +80,24 @@ Finding explainLinkMessage(std::string_view message, const Program& program) {
 }
 
 }  // namespace
+
+Findings findMismatchedPrototypes(const Program& program) {
+    std::map<std::string, std::vector<std::uint64_t>> shapes;
+    Findings findings;
+    for (const auto& unit : program.units) {
+        for (const ptx::Function& function : unit->module.functions) {
+            std::vector<std::uint64_t> shape{function.results.size(), function.isKernel ? 1U : 0U};
+            for (const auto* list : {&function.results, &function.parameters})
+                for (const ptx::Variable& value : *list)
+                    shape.push_back(value.bytes());
+            if (function.linkage != ptx::Linkage::Internal &&
+                shapes.try_emplace(function.name, shape).first->second != shape)
+                findings.push_back(explainLinkMessage(
+                    fmt::format("Prototype doesn't match for '{}'", function.name), program));
+        }
+    }
+    return findings;
+}
 
 Findings readLinkLog(std::string_view log, const Program& program) {
     Findings findings;

@@ -2,17 +2,19 @@
 
 #include "core/build/builder.h"
 
-#include <algorithm>
-
 namespace kernellab {
 
 std::vector<BufferSpec> variablesAsBuffers(const Program& program) {
+    std::set<std::string> used;  // Each constexpr value is a variable too, which no code touches.
+    for (const Symbol& symbol : program.symbols)
+        if (symbol.kind == SymbolKind::Kernel)
+            used.merge(program.references.reachedFrom(symbol.name));
     std::vector<BufferSpec> buffers;
     for (const auto& unit : program.units) {
         for (const ptx::Variable& variable : unit->module.variables) {
             const Symbol* symbol = program.findSymbol(variable.name);
             if (variable.space != ptx::Space::Global || variable.linkage == ptx::Linkage::External ||
-                symbol->isInternal)
+                symbol->isInternal || !used.contains(variable.name))
                 continue;
             BufferSpec buffer{symbol->demangled, scalarType(Scalar::U8), variable.bytes()};
             buffer.variable = variable.name;
@@ -26,9 +28,7 @@ std::vector<BufferSpec> variablesAsBuffers(const Program& program) {
 Result<ModuleImage> moduleImage(const Program& program, const DeviceInfo& device) {
     ModuleImage image;
     KL_ASSIGN(image.cubin, cubinFor(program, device.sm));
-    image.hasVariables = std::ranges::any_of(program.symbols, [](const Symbol& symbol) {
-        return symbol.kind == SymbolKind::Variable && !symbol.isInternal;
-    });
+    image.hasVariables = !variablesAsBuffers(program).empty();
     for (const char* allocator : {"malloc", "__cudaCDP2Malloc"})
         if (const Symbol* symbol = program.findSymbol(allocator))
             image.usesHeap |= !symbol->isInternal;

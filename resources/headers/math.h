@@ -18,12 +18,12 @@
 #define M_SQRT1_2 0.70710678118654752440
 
 #ifndef INFINITY
-#define INFINITY (__builtin_huge_valf())
-#define NAN (__builtin_nanf(""))
+#define INFINITY __builtin_bit_cast(float, 0x7F800000)
+#define NAN __builtin_bit_cast(float, 0x7FC00000)
 #endif
 #ifndef HUGE_VAL
-#define HUGE_VALF (__builtin_huge_valf())
-#define HUGE_VAL (__builtin_huge_val())
+#define HUGE_VALF __builtin_bit_cast(float, 0x7F800000)
+#define HUGE_VAL __builtin_bit_cast(double, 0x7FF0000000000000)
 #endif
 
 #ifndef FLT_MAX

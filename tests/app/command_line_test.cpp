@@ -53,7 +53,7 @@ private slots:
     void listsSymbols() {
         const QJsonObject json = runKernellab({"build", sample_, "--json"}).json;
         QCOMPARE(json["compiler"], "nvrtc");
-        QCOMPARE(json["symbols"].toArray().size(), 4);
+        QCOMPARE(json["symbols"].toArray().size(), 6);
         QCOMPARE(json["symbols"][0]["demangled"], "smooth(float const*, float*, int)");
         QCOMPARE(json["symbols"][0]["kind"], "kernel");
     }

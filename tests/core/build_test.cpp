@@ -27,7 +27,7 @@ private slots:
         QVERIFY(parent.hostCanLaunch());
         QCOMPARE(parent.launches, std::vector<std::string>{"_Z6smoothPKfPfi"});
         QCOMPARE(describe(parent.parameters), "float* a, float* b, int n, int steps");
-        QCOMPARE(std::ranges::count(program->symbols, false, &Symbol::isInternal), 4);
+        QCOMPARE(std::ranges::count(program->symbols, false, &Symbol::isInternal), 6);
         QVERIFY(program->symbols.size() > 30);
     }
 
@@ -95,10 +95,10 @@ __global__ void k(std::int64_t* p, uint8_t q, float x) {
         QTest::addColumn<int>("line");
         QTest::newRow("no rdc") << "bucket_fill"
                                 << "no-rdc"
-                                << "rdc-off" << 12;
+                                << "rdc-off" << 13;
         QTest::newRow("no cudadevrt") << "bucket_fill"
                                       << "no-devrt"
-                                      << "missing-cudadevrt" << 12;
+                                      << "missing-cudadevrt" << 13;
         QTest::newRow("no such arch") << "bucket_fill"
                                       << "banana"
                                       << "unsupported-arch" << 0;

@@ -79,9 +79,9 @@ private slots:
         const QAbstractItemModelTester tester(&window.panes().symbols->rows());
         QVERIFY(WindowDriver::press(window, "cudadevrt") && window.settle());
         QCOMPARE(window.findingIds(), "missing-cudadevrt");
-        QCOMPARE(window.panes().symbols->rows().index(3, 3).data(), "undefined");
+        QCOMPARE(window.panes().symbols->rows().index(5, 3).data(), "undefined");
         QVERIFY(WindowDriver::press(window, "Link cudadevrt") && window.settle());
-        QCOMPARE(window.panes().symbols->rows().index(3, 3).data(), "resolved");
+        QCOMPARE(window.panes().symbols->rows().index(5, 3).data(), "resolved");
         QVERIFY(WindowDriver::press(window, "-rdc") && window.settle());
         QCOMPARE(window.findingIds(), "rdc-off");
     }
@@ -90,7 +90,7 @@ private slots:
         WindowDriver window;
         SymbolsPane& pane = *window.panes().symbols;
         Panes::raise(&pane);
-        QCOMPARE(pane.rows().rowCount(), 4);
+        QCOMPARE(pane.rows().rowCount(), 6);
         QVERIFY(WindowDriver::press(pane, "cudadevrt's own"));
         QVERIFY(pane.rows().rowCount() > 30);
         constexpr int kSize = 9;
