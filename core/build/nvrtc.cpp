@@ -33,6 +33,7 @@ Result<NvrtcApi> loadNvrtc() {
     const auto library = SharedLibrary::open(path);
     if (!library)
         return fail("no-toolkit", "NVRTC cannot be loaded: " + library.error());
+    keepFreedMemory();
     NvrtcApi api;
     bool complete = true;
 #define KL_BIND(name) complete &= library->bind(api.name, "nvrtc" #name);
@@ -61,8 +62,8 @@ std::vector<const char*> pointersTo(const std::vector<std::string>& strings) {
 
 std::vector<std::string> nvrtcFlags(const SourceFile& source, const BuildOptions& options) {
     // With its cache on, NVRTC would start the driver in this process.
-    std::vector<std::string> flags{"--no-cache", "-arch=" + options.arch.name(), "-std=" + options.standard,
-                                   options.debugInfo ? "-G" : "-lineinfo"};
+    std::vector<std::string> flags{"--no-cache", "--device-int128", "-arch=" + options.arch.name(),
+                                   "-std=" + options.standard, options.debugInfo ? "-G" : "-lineinfo"};
     if (options.rdc)
         flags.emplace_back("-rdc=true");
     // The user's folders come first, or a toolkit header could shadow theirs.

@@ -1,7 +1,7 @@
 #include "core/build/symbols.h"
 
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
-#include "core/binary/demangle.h"
 #include "core/build/program.h"
 
 #include <algorithm>

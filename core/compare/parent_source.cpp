@@ -1,8 +1,8 @@
 #include "core/compare/parent_source.h"
 
+#include "core/base/demangle.h"
 #include "core/base/embedded.h"
 #include "core/base/strings.h"
-#include "core/binary/demangle.h"
 #include "core/data/expression.h"
 #include "core/plan/launches.h"
 #include "core/source/tokens.h"

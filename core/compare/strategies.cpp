@@ -1,7 +1,7 @@
 #include "core/compare/strategies.h"
 
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
-#include "core/binary/demangle.h"
 #include "core/build/builder.h"
 #include "core/compare/parent_source.h"
 #include "core/run/module_image.h"

@@ -49,6 +49,9 @@ public:
     /// What device printf wrote since the last call.
     virtual std::string takePrinted() = 0;
 
+    /// Does what was put off to answer sooner. Called when no request is waiting.
+    virtual void tidyUp() {}
+
     /// After some faults, only a new process can use the device again.
     virtual bool isBeyondUse() const = 0;
 };

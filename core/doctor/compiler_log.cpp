@@ -1,7 +1,7 @@
 #include "core/doctor/compiler_log.h"
 
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
-#include "core/binary/demangle.h"
 #include "core/doctor/causes.h"
 
 #include <fmt/core.h>

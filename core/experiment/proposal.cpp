@@ -1,7 +1,7 @@
 #include "core/experiment/proposal.h"
 
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
-#include "core/binary/demangle.h"
 #include "core/experiment/block.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "core/lab/build.h"
 
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
-#include "core/binary/demangle.h"
 #include "core/build/builder.h"
 #include "core/doctor/causes.h"
 #include "core/doctor/compiler_log.h"

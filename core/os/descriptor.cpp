@@ -58,6 +58,11 @@ std::string Descriptor::drain(std::size_t limit) const {
     return text;
 }
 
+bool Descriptor::becomesReadableWithin(int ms) const {
+    pollfd watched{number_, POLLIN, 0};
+    return poll(&watched, 1, ms) > 0;
+}
+
 void Descriptor::waitForHangUp() const {
     pollfd watched{number_, POLLRDHUP, 0};
     while (poll(&watched, 1, -1) < 0 && errno == EINTR) {

@@ -34,6 +34,8 @@ public:
     /// The last `limit` bytes of an in-memory file, which is left empty.
     std::string drain(std::size_t limit = 1 << 24) const;
 
+    bool becomesReadableWithin(int ms) const;
+
     /// Returns when the other end of this pipe or socket is closed.
     void waitForHangUp() const;
 

@@ -3,6 +3,7 @@
 #include "core/base/strings.h"
 #include "core/os/files.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -64,6 +65,11 @@ std::uint64_t availableMemoryBytes() {
     const std::int64_t machine =
         kibibytes ? *kibibytes * 1024 : sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
     return std::min(machine, parseInteger(readSystemFile("/sys/fs/cgroup/memory.max")).value_or(machine));
+}
+
+void keepFreedMemory() {
+    mallopt(M_TRIM_THRESHOLD, 48 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
 }
 
 void runWithStack(std::size_t stackBytes, std::function<void()> work) {

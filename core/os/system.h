@@ -26,6 +26,10 @@ bool hasDisplay();
 /// What can still be allocated without swapping, within the limit of a container.
 std::uint64_t availableMemoryBytes();
 
+/// Makes the allocator keep some freed memory. NVRTC frees all that it used after each compile,
+/// and faulting it in again costs a tenth of the next.
+void keepFreedMemory();
+
 /// Runs `work` to its end on a thread whose stack has that size.
 void runWithStack(std::size_t stackBytes, std::function<void()> work);
 

@@ -1,7 +1,7 @@
 #include "core/plan/launches.h"
 
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
-#include "core/binary/demangle.h"
 #include "core/plan/types.h"
 #include "core/plan/values.h"
 

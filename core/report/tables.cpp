@@ -1,7 +1,7 @@
 #include "core/report/tables.h"
 
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
-#include "core/binary/demangle.h"
 
 #include <fmt/core.h>
 

@@ -36,6 +36,11 @@ public:
         return reply;
     }
 
+    void tidyUp() {
+        if (device_)
+            device_->tidyUp();
+    }
+
 private:
     static Result<Body> handle(const protocol::Describe& /*request*/) {
         protocol::Machine machine;
@@ -120,6 +125,9 @@ int serveRequests() {
             if (!output.writeAll(protocol::frame(reply)) || reply.isLast)
                 return 1;
         }
+        constexpr int kQuietMs = 15;
+        if (!input.becomesReadableWithin(kQuietMs))
+            server.tidyUp();
     }
     return 0;
 }

@@ -8,10 +8,8 @@
 
 #include <cstdint>
 
-namespace cuda {
-namespace std {
+_LIBCUDACXX_BEGIN_NAMESPACE_STD
 KERNELLAB_ALL_INTEGERS
-}
-}  // namespace cuda
+_LIBCUDACXX_END_NAMESPACE_STD
 
 #endif

@@ -77,6 +77,8 @@ private slots:
 #include <cooperative_groups.h>
 #include <cuda/std/cstdint>
 #include <cuda/std/limits>
+#include <cuda/atomic>
+#include <cub/block/block_reduce.cuh>
 struct Two { int a, b; };
 static_assert(offsetof(Two, b) == 4);
 __global__ void k(std::int64_t* p, uint8_t q, float x) {

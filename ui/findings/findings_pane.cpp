@@ -65,7 +65,7 @@ void FindingsPane::setFindings(Findings findings) {
     model_.setFindings(std::move(findings));
     if (model_.findings().empty())
         return showNotice(tr("No errors or warnings."));
-    list_->header()->setStretchLastSection(false);
+
     list_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     list_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     list_->setCurrentIndex(model_.index(0, 0));

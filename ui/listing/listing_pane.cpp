@@ -1,6 +1,6 @@
 #include "ui/listing/listing_pane.h"
 
-#include "core/binary/demangle.h"
+#include "core/base/demangle.h"
 #include "ui/listing/assembly_highlighter.h"
 #include "ui/widgets/plain_text.h"
 

@@ -70,7 +70,8 @@ QChart* makeBarChart(const Comparison& comparison) {
     chart->addSeries(series);
     auto* times = new QValueAxis;
     times->setRange(0, longest > 0 ? longest * 1.12 : 1);
-    times->applyNiceNumbers();
+    times->setTickType(QValueAxis::TicksDynamic);
+    times->setTickInterval(roundInterval(times->max()));
     times->setLabelFormat("%g");
     addStyledAxis(*chart, times, Qt::AlignBottom, QChart::tr("µs a step: median and quartiles"));
     addStyledAxis(*chart, names, Qt::AlignLeft, {});

@@ -64,6 +64,14 @@ void addStyledAxis(QChart& chart, QAbstractAxis* axis, Qt::Alignment side, const
         series->attachAxis(axis);
 }
 
+double roundInterval(double range) {
+    const double power = std::pow(10, std::floor(std::log10(range / 8)));
+    for (const double factor : {1, 2, 5})
+        if (range <= 8 * factor * power)
+            return factor * power;
+    return 10 * power;
+}
+
 void addOverlay(QChart& chart, std::function<void(QPainter&)> paint) {
     new Overlay(chart, std::move(paint));
 }

@@ -16,6 +16,9 @@ QChart* makeStyledChart(const QString& title);
 /// Adds the axis, and attaches all of the chart's series to it.
 void addStyledAxis(QChart& chart, QAbstractAxis* axis, Qt::Alignment side, const QString& title);
 
+/// 1, 2 or 5 times a power of ten, such that `range` has between three and eight of it.
+double roundInterval(double range);
+
 /// Paints over the series, in the chart's own coordinates.
 void addOverlay(QChart& chart, std::function<void(QPainter&)> paint);
 

@@ -58,6 +58,7 @@ QTreeView* makeRowView(QAbstractItemModel& model, const QString& accessibleName)
     view->setUniformRowHeights(true);
     view->setAlternatingRowColors(true);
     view->setAllColumnsShowFocus(true);
+    view->header()->setStretchLastSection(false);
     view->setFrameShape(QFrame::NoFrame);
     return view;
 }

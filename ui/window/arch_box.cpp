@@ -16,7 +16,7 @@ ArchBox::ArchBox(QWidget* parent) : QComboBox(parent) {
     setCompleter(nullptr);
     setMaxVisibleItems(30);
     setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
-    setMinimumContentsLength(26);
+    setMinimumContentsLength(33);
     const auto choose = [this] {
         if (arch().isEmpty())
             display(displayed_);

@@ -68,6 +68,9 @@ void Workbench::onBuilt(const std::shared_ptr<const Build>& build) {
     build_ = build;
     runFindings_.clear();
     disassembler_.cancel();
+    // The runner loads the module while the panes are filled.
+    if (build->ok())
+        startWaitingJob();
     emit built();
     emit findingsChanged();
     startWaitingJob();

@@ -26,7 +26,7 @@ public:
         if (module.cubin == loaded_.cubin && !module.hasVariables)
             return {};
         if (module_)
-            cu_.ModuleUnload(std::exchange(module_, nullptr));
+            retired_.push_back(std::exchange(module_, nullptr));
         loaded_ = {};
         if (!module.cubin.empty())
             KL_CHECK(check(cu_.ModuleLoadData(&module_, module.cubin.data())));
@@ -115,6 +115,11 @@ public:
     }
 
     std::string takePrinted() override { return standardOutput_.take(); }
+    void tidyUp() override {
+        for (CUmodule module : std::exchange(retired_, {}))
+            cu_.ModuleUnload(module);
+    }
+
     bool isBeyondUse() const override { return beyondUse_; }
 
 private:
@@ -165,6 +170,7 @@ private:
         if (std::exchange(context_, nullptr))
             cu_.DevicePrimaryCtxRelease(device_);
         module_ = nullptr;
+        retired_.clear();
         loaded_ = {};
     }
 
@@ -177,6 +183,7 @@ private:
     CUevent start_ = nullptr;
     CUevent end_ = nullptr;
     CUmodule module_ = nullptr;
+    std::vector<CUmodule> retired_;
     ModuleImage loaded_;
     Limits limits_;
     std::set<DeviceAddress> allocations_;

@@ -1,4 +1,4 @@
-#include "core/binary/demangle.h"
+#include "core/base/demangle.h"
 
 #include "core/base/strings.h"
 
