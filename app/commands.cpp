@@ -5,6 +5,7 @@
 #include "core/build/disassembler.h"
 #include "core/doctor/causes.h"
 #include "core/lab/samples.h"
+#include "core/report/result_file.h"
 
 #include <fmt/core.h>
 
@@ -56,8 +57,9 @@ Status checkOutputs(const Invocation& call) {
     if (call.emitKind == "cubin" && call.output.empty())
         return fail("wrong-call", "A cubin is binary: name a file for it with -o.");
     for (const std::string& file : call.files)
-        if (!call.output.empty() && canonicalName(file) == canonicalName(call.output))
-            return fail("wrong-call", fmt::format("Writing to '{}' would replace the source.", call.output));
+        for (const std::string& output : {call.output, call.resultFile})
+            if (!output.empty() && canonicalName(file) == canonicalName(output))
+                return fail("wrong-call", fmt::format("Writing to '{}' would replace the source.", output));
     return {};
 }
 
@@ -114,6 +116,8 @@ Status performOnFiles(const Invocation& call, Answer& answer) {
     if (call.command == Answer::Command::Build)
         return build(call, std::move(sources), answer);
     buildAndRun(call, std::move(sources), answer);
+    if (const auto& comparison = answer.report->comparison; comparison && !call.resultFile.empty())
+        return writeFileAtomically(call.resultFile, toResultFile(*comparison));
     return {};
 }
 

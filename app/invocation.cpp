@@ -44,6 +44,16 @@ void addDeviceOptions(CLI::App& command, Invocation& call) {
     };
     command.add_option_function<std::string>("--device", choose, "Where to run. Default: auto")
         ->transform(CLI::IsMember({"auto", "gpu", "cpu"}, CLI::ignore_case));
+    const auto order = [&call](const std::string& name) {
+        call.run.order.kind = name == "reverse"   ? Order::Kind::Reverse
+                              : name == "shuffle" ? Order::Kind::Shuffle
+                                                  : Order::Kind::Forward;
+    };
+    command
+        .add_option_function<std::string>("--order", order,
+                                          "On the CPU device: how to run what CUDA leaves unordered")
+        ->transform(CLI::IsMember({"forward", "reverse", "shuffle"}, CLI::ignore_case));
+    command.add_option("--seed", call.run.order.seed, "For --order shuffle. Default: 1")->type_name("NUMBER");
     const auto isPositive = [](const std::string& text) {
         return std::atof(text.c_str()) > 0 ? "" : "must be a number above 0";
     };
@@ -75,7 +85,12 @@ void addCommands(CLI::App& app, Invocation& call) {
     build.add_option("-o,--output", call.output, "Write it to this file")->type_name("OUT");
     build.add_flag("--all-symbols", call.allSymbols, "List cudadevrt's own symbols too");
     addCommand(app, call, Command::Run, "run", "Run the file's [[launch]] list");
-    addCommand(app, call, Command::Compare, "compare", "Time the file's [loop] in every way of looping");
+    CLI::App& compare =
+        addCommand(app, call, Command::Compare, "compare", "Time the file's [loop] in every way of looping");
+    compare
+        .add_option("--save", call.resultFile,
+                    "Keep the samples, source, options and machine in a result file")
+        ->type_name("OUT.json");
     addCommand(app, call, Command::Devices, "devices",
                "List the toolkit's parts and the devices, and how to get what is missing");
 }

@@ -7,6 +7,13 @@ target_link_libraries(kernellab_common PUBLIC fmt::fmt-header-only tl::expected 
 add_library(kernellab_runner STATIC)
 kernellab_add_folders(kernellab_runner runner device/cuda)
 target_link_libraries(kernellab_runner PUBLIC kernellab_common PRIVATE cuda_headers)
+target_compile_definitions(kernellab_runner PUBLIC KERNELLAB_CPU_DEVICE=$<BOOL:${KERNELLAB_CPU_DEVICE}>)
+if(KERNELLAB_CPU_DEVICE)
+  kernellab_add_folders(kernellab_runner device/cpu device/cpu/ops)
+  # A multiply and an add must round twice, unless the PTX asks for fma.
+  target_compile_options(kernellab_runner PRIVATE -ffp-contract=off -ftree-vectorize
+                         $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+endif()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/resources/* ${PROJECT_SOURCE_DIR}/samples/*)

@@ -52,6 +52,16 @@ std::string formatUs(double us) {
     return fmt::format("{:.{}f}", us, us >= 100 ? 0 : us >= 10 ? 1 : 2);
 }
 
+std::string provenance(const Comparison& comparison) {
+    const DeviceInfo& device = comparison.device;
+    if (!comparison.isRecorded)
+        return device.name;
+    return fmt::format(
+        "Recorded on {}{}, {}", device.name,
+        device.driver.empty() ? "" : ", driver " + device.driver.substr(0, device.driver.find(" (")),
+        comparison.date);
+}
+
 std::string verdict(const Comparison& comparison) {
     std::vector<const Row*> ranked;
     std::vector<std::string> wrong;
@@ -65,6 +75,10 @@ std::string verdict(const Comparison& comparison) {
                                    ? "."
                                    : fmt::format("; {} went wrong and {} not ranked.", join(wrong, ", "),
                                                  wrong.size() == 1 ? "is" : "are");
+    if (!comparison.hasTimes())
+        return wrong.empty() ? "Every strategy gives the same output; the CPU simulator counts launches and "
+                               "measures no times."
+                             : "The CPU simulator measures no times" + ending;
     if (ranked.empty())
         return "Nothing was timed" + ending;
 

@@ -2,6 +2,7 @@
 
 #include "core/compare/statistics.h"
 #include "core/protocol/work.h"
+#include "core/source/source_file.h"
 
 namespace kernellab {
 
@@ -17,6 +18,7 @@ struct Row {
     std::string reason{};             // For any state but Matches.
     std::vector<double> samplesUs{};  // Wall time a step. Only a row that matches is timed.
     std::vector<double> gpuSamplesUs{};
+    LaunchCounts counts{};
 
     bool matches() const { return state == State::Matches; }
     std::optional<Summary> summary() const;
@@ -29,7 +31,16 @@ struct Comparison {
     DeviceInfo device;
     std::vector<Row> rows;
     std::map<std::string, std::string> code;  // What was generated, by strategy.
+    std::string date{};                       // YYYY-MM-DD
+    std::vector<SourceFile> sources{};
+    std::string options{};    // As a command line would give them.
+    bool isRecorded = false;  // It comes from a result file, not from a run just now.
+
+    bool hasTimes() const { return device.kind == DeviceKind::Gpu; }
 };
+
+/// Where the figures come from: the device, and for a recording its driver and date.
+std::string provenance(const Comparison& comparison);
 
 /// One sentence on which strategy to use.
 std::string verdict(const Comparison& comparison);

@@ -25,8 +25,10 @@ Referee::Referee(RunnerClient& runner, const Contest& contest, const Params& par
 
 void Referee::judge(const protocol::Outcome& outcome, Row& row) {
     Finding finding;
-    if (outcome.lostLaunchError != 0) {
-        finding = lostLaunch(outcome.lostLaunchError);
+    row.counts = outcome.counts;
+    if (outcome.lostLaunchError != 0 || !outcome.failedLaunches.empty()) {
+        finding =
+            outcome.failedLaunches.empty() ? lostLaunch(outcome.lostLaunchError) : outcome.failedLaunches[0];
         row.state = Row::State::Failed;
     } else if (const auto& mismatch = outcome.mismatch) {
         finding = error("output-mismatch",
@@ -42,7 +44,8 @@ void Referee::judge(const protocol::Outcome& outcome, Row& row) {
     row.samplesUs.clear();
     row.gpuSamplesUs.clear();
     finding.message = row.strategy + ": " + finding.message;
-    finding.where = contest_.strategies[&row - rows_.data()].schedule.launches[0].where;
+    if (finding.where.line == 0 || !row.strategy.starts_with("own:"))
+        finding.where = contest_.strategies[&row - rows_.data()].schedule.launches[0].where;
     findings_.push_back(std::move(finding));
 }
 

@@ -18,6 +18,8 @@ Result<std::shared_ptr<const Program>> buildWithParents(const Program& program, 
     constexpr std::size_t kMaxDeviceLaunchBytes = 4096;
     if (!program.options.rdc || !program.options.devrt)
         return fail("rdc-off", "Device launches need -rdc and cudadevrt, and one of them is off.");
+    if (loop.even.isCooperative)
+        return fail("compiler", "The step has a grid barrier, which a device launch cannot have.");
     if (loop.even.parameters.size() * 2 + 64 > kMaxDeviceLaunchBytes)
         return fail("too-many-resources", "The step's arguments are too large for a device launch.");
     std::vector<SourceFile> sources = program.sources;

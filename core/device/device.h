@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/control.h"
 #include "core/protocol/work.h"
 
 #include <span>
@@ -28,9 +29,10 @@ public:
     virtual Result<KernelHandle> findKernel(const Launch& launch) = 0;
     virtual Result<DeviceAddress> findVariable(const std::string& symbol) = 0;
 
-    /// `name` is what a fault calls this memory.
-    virtual Result<DeviceAddress> allocate(const std::string& name, std::uint64_t bytes) = 0;
-    virtual void release(DeviceAddress address) = 0;
+    /// How many of the launch's blocks can run at once.
+    virtual Result<std::uint64_t> maxResidentBlocks(const BoundLaunch& launch) = 0;
+
+    virtual Result<DeviceAddress> allocate(const BufferSpec& buffer) = 0;
     virtual std::uint64_t freeBytes() = 0;
 
     virtual Status zero(DeviceAddress to, std::uint64_t bytes) = 0;
@@ -45,6 +47,10 @@ public:
     virtual void markStart() = 0;
     virtual void markEnd() = 0;
     virtual std::optional<double> usBetweenMarks() = 0;
+
+    /// What only a device that sees every device launch can tell.
+    virtual std::optional<std::uint64_t> launchesBetweenMarks() { return std::nullopt; }
+    virtual Findings takeFailedLaunches() { return {}; }
 
     /// What device printf wrote since the last call.
     virtual std::string takePrinted() = 0;

@@ -86,9 +86,7 @@ void nameCause(Finding& finding, const Unit& unit, const BuildOptions& options) 
         if (const Declaration* declared =
                 findDeclaration(unit.declarations, symbol, parseFunctionName(symbol).parameterTypes.size()))
             finding.where = declared->where;
-    if (finding.where.file.empty())
-        finding.where.file = unit.source.name;
-    else if (canonicalName(finding.where.file) == canonicalName(unit.source.name))
+    if (finding.where.file.empty() || canonicalName(finding.where.file) == canonicalName(unit.source.name))
         finding.where.file = unit.source.name;
 }
 

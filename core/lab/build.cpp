@@ -179,6 +179,17 @@ std::shared_ptr<const Build> buildExperiment(const BuildRequest& request) {
     return build;
 }
 
+std::string describeOptions(const Build& build) {
+    const BuildOptions& options = build.program->options;
+    std::string text = fmt::format("--arch {} --std {}{}{}", options.arch.name(), options.standard,
+                                   options.rdc ? "" : " --no-rdc", options.devrt ? "" : " --no-devrt");
+    for (const std::string& define : options.defines)
+        text += " -D " + define;
+    for (const std::string& assignment : build.request.overrides.assignments)
+        text += " --set " + assignment;
+    return text;
+}
+
 bool dependsOnOtherFiles(const Build& build) {
     const auto& units = build.program->units;
     return !build.ok() || units.size() != 1 || !units[0]->headers.empty();

@@ -39,6 +39,9 @@ struct Build {
 /// Builds, and checks the block against the kernels. Runs nothing.
 std::shared_ptr<const Build> buildExperiment(const BuildRequest& request);
 
+/// The options that the build used, as a command line would give them.
+std::string describeOptions(const Build& build);
+
 /// Whether building the same text again could give another result.
 bool dependsOnOtherFiles(const Build& build);
 

@@ -29,6 +29,7 @@ struct Report {
     std::vector<BufferHandle> buffers;
     std::vector<BufferValues> values;  // Of the buffers that were asked for.
     std::optional<Comparison> comparison;
+    std::optional<Comparison> recorded;  // A GPU's times for the same experiment, where this device has none.
 
     bool ok() const { return !hasErrors(findings); }
 };

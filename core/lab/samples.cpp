@@ -11,8 +11,8 @@ std::vector<SourceFile> samples() {
     for (const EmbeddedFile& file : embeddedFiles())
         if (file.path.starts_with("samples/") && file.path.ends_with(".cu"))
             files.push_back({fs::path(file.path).filename().string(), std::string(file.text)});
-    std::ranges::stable_partition(files,
-                                  [](const SourceFile& file) { return file.name == "smooth_loop.cu"; });
+    std::stable_partition(files.begin(), files.end(),
+                          [](const SourceFile& file) { return file.name == "smooth_loop.cu"; });
     return files;
 }
 

@@ -6,9 +6,10 @@
 #include "core/doctor/causes.h"
 #include "core/doctor/run_faults.h"
 #include "core/os/system.h"
+#include "core/report/result_file.h"
 #include "core/run/module_image.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
 
@@ -59,8 +60,10 @@ public:
         report_.run = stageOf(outcome.map([](const auto&) {}), clock);
         if (!outcome)
             return Failure(outcome.error());
-        if (outcome->timing)
-            report_.run.ms = outcome->timing->wallUs / 1e3;
+        append(report_.findings, outcome->failedLaunches);
+        // The time that the simulator took says nothing about the kernels.
+        report_.run = {report_.ok() ? StageReport::State::Done : StageReport::State::Failed,
+                       outcome->timing ? std::optional(outcome->timing->wallUs / 1e3) : std::nullopt};
         return offerBuffers({});
     }
 
@@ -80,8 +83,18 @@ public:
             referee.verify().and_then([&] { return referee.measure(options_.measureSeconds); });
         report_.run = stageOf(status, clock);
         report_.printed = referee.printed();
-        report_.findings = referee.findings();
-        report_.comparison = Comparison{*report_.device, referee.rows(), {}};
+        append(report_.findings, referee.findings());
+        report_.comparison = Comparison{*report_.device,
+                                        referee.rows(),
+                                        {},
+                                        fmt::format("{:%F}", fmt::gmtime(std::time(nullptr))),
+                                        build_.program->sources,
+                                        describeOptions(build_)};
+        report_.comparison->sources[0] = build_.request.sources[0];
+        if (!report_.comparison->hasTimes()) {
+            report_.run.ms.reset();
+            report_.recorded = recordedComparison(build_);
+        }
         for (const Strategy& strategy : contest.strategies)
             report_.comparison->code[strategy.name] = strategy.code;
         return status.and_then([this] { return offerBuffers(std::string(kReferenceStrategy)); });
@@ -117,6 +130,10 @@ private:
         KL_ASSIGN(report_.device, session_.chooseDevice(options_.device, control_));
         setup.device = report_.device->kind;
         KL_ASSIGN(setup.module, moduleImage(program, *report_.device));
+        setup.module.order = options_.order;
+        if (setup.device == DeviceKind::Gpu && options_.order.kind != Order::Kind::Forward)
+            report_.findings.push_back(
+                warning("order-ignored", "A GPU chooses its own order, so the one asked for has no effect."));
         ++session_.jobs_;
         KL_CHECK(runner_.ask<std::monostate>(std::move(setup), kHousekeepingSeconds, control_));
         session_.warmProcessId_ = runner_.processId();

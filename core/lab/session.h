@@ -13,6 +13,7 @@ struct RunOptions {
     double timeoutSeconds = 10;
     double measureSeconds = 1.5;       // How long Compare goes on sampling a noisy result.
     std::vector<std::string> print{};  // Buffers whose values the report should hold.
+    Order order{};
 };
 
 /// Runs builds on a device, through a runner that stays warm. For one thread at a time.

@@ -59,6 +59,23 @@ Result<Dim3> planExtent(const Setting& table, std::string_view key, const Params
     return extent;
 }
 
+/// cooperative_groups finds its grid barrier through %envreg, which only a cooperative launch sets.
+bool usesGridBarrier(const Program& program, const std::string& kernel) {
+    std::set<std::string> functions = program.references.reachedFrom(kernel);
+    std::erase_if(functions, [&program](const std::string& name) {
+        return program.findSymbol(name) && program.findSymbol(name)->kind == SymbolKind::Kernel;
+    });
+    functions.insert(kernel);
+    for (const auto& unit : program.units)
+        for (const ptx::Function& function : unit->module.functions)
+            if (const std::string_view text =
+                    std::string_view(unit->output.ptx)
+                        .substr(function.text.begin, function.text.end - function.text.begin);
+                functions.contains(function.name) && contains(text, "%envreg2"))
+                return true;
+    return false;
+}
+
 Status planShape(const Setting& table, const Params& params, Launch& launch) {
     KL_ASSIGN(launch.grid, planExtent(table, "grid", params));
     KL_ASSIGN(launch.block, planExtent(table, "block", params));
@@ -123,6 +140,7 @@ Result<Launch> planLaunch(const Setting& table, const PlanInputs& inputs, const 
 
     Launch launch = blankLaunch(*kernel);
     launch.where = name->where;
+    launch.isCooperative = usesGridBarrier(inputs.program, kernel->name);
     KL_CHECK(planShape(table, plan.params, launch));
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const Setting& argument = *arguments[i];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/control.h"
 #include "core/protocol/work.h"
 
 #include <variant>
@@ -7,7 +8,7 @@
 namespace kernellab::protocol {
 
 /// Raise it with any change to these structs, or to those of work.h.
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 /// The runner's first output is this, the version, and a line end.
 constexpr std::string_view kGreeting = "kernellab-runner protocol ";
@@ -74,6 +75,8 @@ struct Outcome {
     std::optional<Timing> timing;  // Only a GPU has one.
     std::optional<Mismatch> mismatch;
     int lostLaunchError = 0;  // A cudaError_t.
+    Findings failedLaunches;
+    LaunchCounts counts;
 };
 
 struct Samples {
@@ -84,8 +87,9 @@ struct Data {
     Bytes bytes;
 };
 
+/// Any number of replies with Progress may come before the one that answers.
 struct Reply {
-    std::variant<std::monostate, Machine, Outcome, Samples, Data> body{};
+    std::variant<std::monostate, Machine, Outcome, Samples, Data, Progress> body{};
     Findings findings{};
     std::string printed{};  // Device printf.
     bool isLast = false;    // The device is beyond use, and the runner ends.

@@ -38,6 +38,7 @@ struct Launch {
     std::vector<PointerSlot> pointers{};
     std::vector<StepSlot> stepSlots{};
     Location where{};
+    bool isCooperative = false;  // All blocks run at once, and may meet at a grid barrier.
 };
 
 /// How the host issues a schedule's launches.
@@ -64,8 +65,29 @@ struct Limits {
     bool operator==(const Limits&) const = default;
 };
 
+/// How the CPU device makes the choices that CUDA leaves open.
+struct Order {
+    enum class Kind : std::uint8_t { Forward, Reverse, Shuffle };
+    Kind kind = Kind::Forward;
+    std::uint64_t seed = 1;
+};
+
+struct PtxUnit {
+    std::string text;
+    std::map<std::string, std::string> userFiles;  // See ptx::UserFiles.
+};
+
+struct LaunchCounts {
+    std::uint64_t hostLaunches = 0;
+    std::uint64_t hostWaits = 0;
+    std::optional<std::uint64_t> deviceLaunches;  // A GPU does not tell.
+};
+
+/// A GPU gets the cubin. The CPU device gets the PTX, and never sees machine code.
 struct ModuleImage {
     Bytes cubin;
+    std::vector<PtxUnit> ptx;
+    Order order;
     bool hasVariables = false;  // Then every run needs a fresh copy of the module,
     bool usesHeap = false;      // and then a fresh context, or what one run leaks is missing in the next.
 };

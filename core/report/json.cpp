@@ -1,30 +1,12 @@
 #include "core/base/strings.h"
 #include "core/report/answer.h"
-
-#include <nlohmann/json.hpp>
-
-#include <cmath>
+#include "core/report/json_parts.h"
 
 namespace kernellab {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-template <class T>
-Json orNull(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
-
 Json positiveOrNull(int number) {
     return number > 0 ? Json(number) : Json();
-}
-
-template <class Range, class Convert>
-Json arrayOf(const Range& range, Convert convert) {
-    Json array = Json::array();
-    for (const auto& item : range)
-        array.push_back(convert(item));
-    return array;
 }
 
 Json findingJson(const Finding& finding) {
@@ -64,13 +46,6 @@ Json symbolJson(const Symbol& symbol) {
             {"launches", symbol.launches}};
 }
 
-Json numberJson(const Number& number) {
-    // JSON has no words for these.
-    if (number.isReal && !std::isfinite(number.real))
-        return std::isnan(number.real) ? "nan" : number.real > 0 ? "inf" : "-inf";
-    return number.isReal ? Json(number.real) : Json(number.integer);
-}
-
 Json elementJson(const ValueType& type, const std::uint8_t* element) {
     Json fields = type.isStruct ? Json::object() : Json::array();
     for (const Field& field : type.fields) {
@@ -82,31 +57,6 @@ Json elementJson(const ValueType& type, const std::uint8_t* element) {
         (type.isStruct ? fields[field.name] : fields.emplace_back()) = std::move(value);
     }
     return fields;
-}
-
-Json deviceJson(const DeviceInfo& device) {
-    return {{"name", device.name},
-            {"kind", device.kind == DeviceKind::Gpu ? "gpu" : "cpu"},
-            {"arch", Arch{device.sm}.name()},
-            {"memory_bytes", device.memoryBytes},
-            {"driver", device.driver}};
-}
-
-Json rowJson(const Row& row) {
-    Json params = Json::object();
-    for (const auto& [name, value] : row.params)
-        params[name] = numberJson(value);
-    const auto summary = row.summary();
-    const auto gpu = row.gpuSummary();
-    return {{"strategy", row.strategy},
-            {"params", params},
-            {"matches", row.matches()},
-            {"us_per_step", summary ? Json(summary->median) : Json()},
-            {"samples_us", row.samplesUs},
-            {"gpu_us_per_step", gpu ? Json(gpu->median) : Json()},
-            {"noise", summary ? Json(summary->noise()) : Json()},
-            {"state", nameOf(row.state)},
-            {"reason", row.reason}};
 }
 
 void addBuild(Json& json, const Answer& answer) {
@@ -137,6 +87,11 @@ void addReport(Json& json, const Answer& answer) {
         return;
     json["rows"] = report.comparison ? arrayOf(report.comparison->rows, rowJson) : Json::array();
     json["verdict"] = report.comparison ? Json(verdict(*report.comparison)) : Json();
+    if (const auto& recorded = report.recorded)
+        json["recorded"] = {{"device", deviceJson(recorded->device)},
+                            {"date", recorded->date},
+                            {"rows", arrayOf(recorded->rows, rowJson)},
+                            {"verdict", verdict(*recorded)}};
 }
 
 void addInventory(Json& json, const Inventory& inventory) {
@@ -164,7 +119,7 @@ std::string toJson(const Answer& answer) {
         json["proposal"] = answer.build->proposal;
     if (answer.inventory)
         addInventory(json, *answer.inventory);
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+    return dumpJson(json);
 }
 
 }  // namespace kernellab

@@ -87,14 +87,21 @@ Table comparisonTable(const Comparison& comparison) {
                  {"Noise", "The samples' spread, relative to the median.", true},
                  {"GPU µs", "The same, between two events on the GPU.", true},
                  {"Samples", "How often the whole loop was timed.", true},
+                 {"Host launches", "Kernels or graphs that the host launched, in the whole loop.", true},
+                 {"Host waits", "How often the host waited for the GPU.", true},
+                 {"Device launches", "Grids that kernels launched.", true},
                  {"Why", "Why the strategy is not ranked."}}};
     for (const Row& row : comparison.rows) {
         const auto wall = row.summary();
         const auto gpu = row.gpuSummary();
+        const auto count = [isShown = row.counts.deviceLaunches.has_value()](std::uint64_t number) {
+            return isShown ? std::to_string(number) : "";
+        };
         table.rows.push_back(
             {row.strategy, std::string(nameOf(row.state)), wall ? formatUs(wall->median) : "",
              wall ? fmt::format("{:.1f} %", wall->noise() * 100) : "", gpu ? formatUs(gpu->median) : "",
-             wall ? std::to_string(row.samplesUs.size()) : "", row.reason});
+             wall ? std::to_string(row.samplesUs.size()) : "", count(row.counts.hostLaunches),
+             count(row.counts.hostWaits), count(row.counts.deviceLaunches.value_or(0)), row.reason});
     }
     return table;
 }

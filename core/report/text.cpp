@@ -46,6 +46,9 @@ std::string reportText(const Report& report) {
     if (report.comparison)
         text += fmt::format("{}\n\n{}\n{}\n", describeDevice(report.comparison->device),
                             comparisonTable(*report.comparison).text(), verdict(*report.comparison));
+    if (const auto& recorded = report.recorded)
+        text += fmt::format("\n{}\n\n{}\n{}\n", provenance(*recorded), comparisonTable(*recorded).text(),
+                            verdict(*recorded));
     for (const BufferValues& values : report.values) {
         std::vector<std::string> elements;
         for (std::size_t at = 0; at < values.bytes.size(); at += values.buffer.type.size)
@@ -53,7 +56,7 @@ std::string reportText(const Report& report) {
         text += fmt::format("{} = [{}]\n", values.buffer.name, join(elements, ", "));
     }
     if (!report.comparison && report.ok() && report.device)
-        text += fmt::format("Ran on {}{}.\n", report.device->name,
+        text += fmt::format("Ran on the {}{}.\n", report.device->name,
                             report.run.ms ? fmt::format(" in {:.3f} ms", *report.run.ms) : "");
     return text;
 }

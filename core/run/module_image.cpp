@@ -27,6 +27,11 @@ std::vector<BufferSpec> variablesAsBuffers(const Program& program) {
 
 Result<ModuleImage> moduleImage(const Program& program, const DeviceInfo& device) {
     ModuleImage image;
+    if (device.kind == DeviceKind::Cpu) {
+        for (const auto& unit : program.units)
+            image.ptx.push_back({unit->output.ptx, unit->userFiles});
+        return image;
+    }
     KL_ASSIGN(image.cubin, cubinFor(program, device.sm));
     image.hasVariables = !variablesAsBuffers(program).empty();
     for (const char* allocator : {"malloc", "__cudaCDP2Malloc"})

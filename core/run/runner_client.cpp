@@ -74,10 +74,17 @@ Result<protocol::Reply> RunnerClient::exchange(const protocol::Request& request,
         KL_CHECK(start(control));
     const Process::GiveUp giveUp = patience(timeoutSeconds, control);
     Transfer how = process_->write(protocol::frame(request), giveUp);
-    std::optional<std::string> payload;
-    while (how == Transfer::Done && !(payload = protocol::takeFrame(received_)))
-        how = process_->read(received_, giveUp);
-    std::optional<protocol::Reply> reply = payload ? protocol::parseReply(*payload) : std::nullopt;
+    std::optional<protocol::Reply> reply;
+    while (how == Transfer::Done) {
+        const std::optional<std::string> payload = protocol::takeFrame(received_);
+        reply = payload ? protocol::parseReply(*payload) : std::nullopt;
+        if (!payload)
+            how = process_->read(received_, giveUp);
+        else if (const Progress* progress = reply ? std::get_if<Progress>(&reply->body) : nullptr)
+            control.report(*progress);
+        else
+            break;
+    }
     if (!reply)
         return lost(how, timeoutSeconds, control);
     printed_ += toValidUtf8(reply->printed);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/control.h"
 #include "core/os/process.h"
 #include "core/protocol/messages.h"
-#include "core/run/control.h"
 
 namespace kernellab {
 

@@ -40,25 +40,35 @@ Result<BoundLaunch*> HostLoop::launchOfStep(std::int64_t step) {
     return &bound;
 }
 
+Status HostLoop::wait(const Launch& last) {
+    ++counts_.hostWaits;
+    return blame(device_->synchronize(), last);
+}
+
 Status HostLoop::issue() {
     const std::int64_t steps = schedule_->drive == Drive::InOrder ? std::ssize(launches_) : schedule_->steps;
     for (std::int64_t step = 0; step < steps; ++step) {
         KL_ASSIGN(BoundLaunch * bound, launchOfStep(step));
         KL_CHECK(blame(device_->launch(*bound), *bound->launch));
+        ++counts_.hostLaunches;
         if (schedule_->drive != Drive::HostQueued && step + 1 < steps)
-            KL_CHECK(blame(device_->synchronize(), *bound->launch));
+            KL_CHECK(wait(*bound->launch));
     }
     return {};
 }
 
 Result<protocol::Outcome> HostLoop::run() {
+    counts_ = {};
     device_->markStart();
     const Stopwatch clock;
     KL_CHECK(blame(issue(), schedule_->launches.back()));
     device_->markEnd();
-    KL_CHECK(blame(device_->synchronize(), schedule_->launches.back()));
+    KL_CHECK(wait(schedule_->launches.back()));
     const double wallUs = clock.us();
     protocol::Outcome outcome;
+    outcome.counts = counts_;
+    outcome.counts.deviceLaunches = device_->launchesBetweenMarks();
+    outcome.failedLaunches = device_->takeFailedLaunches();
     if (const auto gpuUs = device_->usBetweenMarks())
         outcome.timing = {wallUs, *gpuUs};
     if (schedule_->errorBuffer >= 0) {

@@ -19,6 +19,9 @@ private:
     Status issue();
     Result<BoundLaunch*> launchOfStep(std::int64_t step);
 
+    Status wait(const Launch& last);
+
+    LaunchCounts counts_;
     Device* device_;
     const Workspace* workspace_;
     const Schedule* schedule_;

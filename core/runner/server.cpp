@@ -1,5 +1,6 @@
 #include "core/runner/server.h"
 
+#include "core/device/cpu/cpu_device.h"
 #include "core/device/cuda/cuda_device.h"
 #include "core/device/cuda/driver.h"
 #include "core/os/descriptor.h"
@@ -17,6 +18,7 @@ using Body = decltype(protocol::Reply::body);
 
 class Server {
 public:
+    explicit Server(const Descriptor& output) : output_(output) {}
     protocol::Reply answer(const protocol::Request& request) {
         const bool needsSetup = !std::holds_alternative<protocol::Describe>(request) &&
                                 !std::holds_alternative<protocol::Setup>(request);
@@ -48,13 +50,25 @@ private:
             machine.devices.push_back(*gpu);
         else
             machine.whyNoGpu = gpu.error();
+        if constexpr (KERNELLAB_CPU_DEVICE)
+            machine.devices.push_back(describeCpuDevice());
         return machine;
+    }
+
+    Result<std::unique_ptr<Device>> open(DeviceKind kind) const {
+        if constexpr (KERNELLAB_CPU_DEVICE)
+            if (kind == DeviceKind::Cpu)
+                return openCpuDevice([this](const Progress& progress) {
+                    output_.writeAll(protocol::frame(protocol::Reply{progress}));
+                });
+        return openCudaDevice();
     }
 
     Result<Body> handle(const protocol::Setup& setup) {
         workspace_.reset();
-        if (!device_) {
-            KL_ASSIGN(device_, openCudaDevice());
+        if (!device_ || kind_ != setup.device) {
+            device_.reset();
+            KL_ASSIGN(device_, open(kind_ = setup.device));
         }
         KL_CHECK(device_->load(setup.module, setup.limits));
         KL_ASSIGN(workspace_, Workspace::create(*device_, setup.buffers, setup.keepInputs));
@@ -98,6 +112,8 @@ private:
         return protocol::Data{std::move(bytes)};
     }
 
+    const Descriptor& output_;
+    DeviceKind kind_{};
     std::unique_ptr<Device> device_;
     std::optional<Workspace> workspace_;
 };
@@ -115,7 +131,7 @@ int serveRequests() {
     }).detach();
 
     output.writeAll(fmt::format("{}{}\n", protocol::kGreeting, protocol::kVersion));
-    Server server;
+    Server server(output);
     for (std::string received; input.readSome(received);) {
         while (const auto payload = protocol::takeFrame(received)) {
             const auto request = protocol::parseRequest(*payload);

@@ -33,8 +33,8 @@ Result<Workspace> Workspace::create(Device& device, std::vector<BufferSpec> buff
     // A comparison also holds the inputs and the host loop's outputs.
     KL_CHECK(workspace.checkRoom(keepInputs ? 3 : 1));
     for (const BufferSpec& buffer : workspace.buffers_) {
-        Result<DeviceAddress> address = buffer.variable.empty() ? device.allocate(buffer.name, buffer.bytes())
-                                                                : device.findVariable(buffer.variable);
+        Result<DeviceAddress> address =
+            buffer.variable.empty() ? device.allocate(buffer) : device.findVariable(buffer.variable);
         if (!address && !(buffer.internal && !buffer.variable.empty()))
             return Failure(address.error());
         workspace.live_.push_back(address.value_or(0));
@@ -83,6 +83,15 @@ Status Workspace::fill(const BufferSpec& buffer, DeviceAddress address) const {
 Result<BoundLaunch> Workspace::bind(const Launch& launch) const {
     KL_ASSIGN(KernelHandle kernel, device_->findKernel(launch));
     BoundLaunch bound{&launch, kernel, launch.parameters, {}};
+    if (launch.isCooperative) {
+        KL_ASSIGN(const std::uint64_t most, device_->maxResidentBlocks(bound));
+        if (volume(launch.grid) > most)
+            return fail(
+                "cooperative-launch-too-large",
+                fmt::format(
+                    "The kernel has a grid barrier, so its {} must all run at once, and the device holds {}.",
+                    counted(volume(launch.grid), "block"), withCommas(most)));
+    }
     for (const PointerSlot& slot : launch.pointers)
         storeAs(&bound.parameters.at(slot.offset), live_.at(slot.buffer));
     for (const std::uint32_t offset : launch.offsets)
@@ -109,8 +118,7 @@ Status Workspace::keep(const std::string& snapshot) {
     if (!snapshots_.contains(snapshot)) {
         Addresses copies;
         for (const BufferSpec& buffer : buffers_) {
-            KL_ASSIGN(const DeviceAddress copy,
-                      device_->allocate("a copy of " + buffer.name, buffer.bytes()));
+            KL_ASSIGN(const DeviceAddress copy, device_->allocate(buffer));
             copies.push_back(copy);
         }
         snapshots_[snapshot] = std::move(copies);

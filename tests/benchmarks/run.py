@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Runs each benchmark beside its peer, and prints the ratios. Usage: run.py [window] [cold] [loops]"""
+"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu]"""
 
+import contextlib
 import json
 import os
 import shutil
@@ -94,6 +95,35 @@ def loops():
             print(f"  {name:18} {mine:7.2f} {theirs:7.2f} {mine / theirs:6.3f}   {each}")
 
 
+def runner_peak_mb(*words):
+    """The runner's own high-water mark, which goes with it when it ends, so it is polled."""
+    process = subprocess.Popen([BIN / "kernellab", *words], stdout=subprocess.DEVNULL)
+    peak_kb = 0
+    while process.poll() is None:
+        with contextlib.suppress(OSError, IndexError):
+            runner = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
+            peak_kb = int(Path(f"/proc/{runner}/status").read_text().split("VmHWM:")[1].split()[0])
+        time.sleep(0.01)
+    return peak_kb / 1024
+
+
+def cpu():
+    def simulated_ms(n, steps):
+        """Less a run of one step, which takes out the build and the filling of the buffers."""
+        words = ("run", SAMPLE, "--device", "cpu", "--timeout", "100", "--set", f"n={n}", "--set")
+        return median_ms(lambda: lab(*words, f"steps={steps + 1}"), 5) - median_ms(lambda: lab(*words, "steps=1"), 5)
+
+    small, large = simulated_ms(10**5, 50), simulated_ms(10**6, 50)
+    scalar = statistics.median(float(output(BIN / "kernellab-scalar-stencil", 10**6, 50)) for _ in range(5))
+    show("CPU device, 50 steps of 10^6 threads", large, scalar, "scalar loop", "at most 40")
+    show("the same", large, small, "with 10^5 threads", "linear is 10")
+    print(f"the sample's comparison: {median_ms(lambda: lab('compare', SAMPLE, '--device', 'cpu'), 3):.0f} ms")
+    for blocks in (200_000, 2_000_000):
+        source = scratch / "blocks.cu"
+        source.write_text(SIX_LINES.read_text().replace("<<<1, 32>>>", f"<<<{blocks}, 32>>>"))
+        print(f"runner's peak memory with {blocks} blocks: {runner_peak_mb('run', source, '--device', 'cpu'):.1f} MB")
+
+
 if not shutil.which("nvcc"):
     sys.exit("The benchmarks need nvcc as their peer.")
 with tempfile.TemporaryDirectory() as folder:
@@ -104,6 +134,6 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    for benchmark in (window, cold, loops):
+    for benchmark in (window, cold, loops, cpu):
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             benchmark()

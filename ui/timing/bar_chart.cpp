@@ -1,5 +1,6 @@
 #include "ui/timing/bar_chart.h"
 
+#include "core/base/strings.h"
 #include "ui/style/colors.h"
 #include "ui/timing/chart_style.h"
 #include "ui/widgets/plain_text.h"
@@ -14,72 +15,107 @@
 namespace kernellab {
 namespace {
 
+struct BarPart {
+    QString name;
+    int color;
+    std::function<double(const Row&)> length;
+};
+
+/// What stands at the end of a bar.
+struct BarEnd {
+    QString label;
+    double whiskerFrom = 0;
+    double whiskerTo = 0;
+};
+
 /// Qt Charts has no error bars, and puts labels inside bars that may be too short for them.
-void paintWhiskers(QPainter& painter, QChart& chart, const std::vector<Row>& bottomUp, double axisEnd) {
-    for (std::size_t i = 0; i < bottomUp.size(); ++i) {
-        const Row& row = bottomUp[i];
-        const auto at = [&](double value) {
-            return chart.mapToPosition({std::min(value, axisEnd), static_cast<double>(i)});
-        };
-        const auto summary = row.summary();
-        painter.setPen(QPen(summary                                  ? colors().text
-                            : row.state == Row::State::NotApplicable ? colors().faint
-                                                                     : colors().error,
-                            1));
-        QString label = qt(nameOf(row.state));
-        if (summary) {
-            const QPointF tick(0, 3);
-            const QPointF low = at(summary->lowerQuartile);
-            const QPointF high = at(summary->upperQuartile);
-            painter.drawLines(
-                QList<QLineF>{{low, high}, {low - tick, low + tick}, {high - tick, high + tick}});
-            label = qt(formatUs(summary->median));
-        } else if (row.matches()) {
-            label = QChart::tr("not timed");
-            painter.setPen(colors().faint);
-        }
-        painter.drawText(QRectF(at(summary ? summary->upperQuartile : 0) + QPointF(6, -20), QSizeF(300, 40)),
-                         Qt::AlignVCenter, label);
+void paintBarEnd(QPainter& painter, QChart& chart, const Row& row, const BarEnd& end, double position) {
+    const QPointF low = chart.mapToPosition({end.whiskerFrom, position});
+    const QPointF high = chart.mapToPosition({end.whiskerTo, position});
+    const QPointF tick(0, 3);
+    painter.setPen(QPen(row.matches()                            ? colors().text
+                        : row.state == Row::State::NotApplicable ? colors().faint
+                                                                 : colors().error,
+                        1));
+    if (end.whiskerFrom != end.whiskerTo)
+        painter.drawLines(QList<QLineF>{{low, high}, {low - tick, low + tick}, {high - tick, high + tick}});
+    painter.drawText(QRectF(high + QPointF(6, -20), QSizeF(300, 40)), Qt::AlignVCenter,
+                     row.matches() ? end.label : qt(nameOf(row.state)));
+}
+
+QChart* makeStackedChart(const Comparison& comparison, const QString& unit, const std::vector<BarPart>& parts,
+                         BarEnd (*endOf)(const Row&)) {
+    const std::vector<Row> bottomUp(comparison.rows.rbegin(), comparison.rows.rend());
+    auto* series = new QHorizontalStackedBarSeries;
+    series->setBarWidth(0.72);
+    for (const BarPart& part : parts) {
+        auto* set = new QBarSet(part.name);
+        set->setColor(seriesColor(part.color));
+        set->setPen(Qt::NoPen);
+        for (const Row& row : bottomUp)
+            set->append(row.matches() ? part.length(row) : 0);
+        series->append(set);
     }
+    auto* names = new QBarCategoryAxis;
+    std::vector<BarEnd> ends;
+    double longest = 0;
+    for (const Row& row : bottomUp) {
+        names->append(qt(row.strategy).toHtmlEscaped());
+        ends.push_back(row.matches() ? endOf(row) : BarEnd());
+        longest = std::max(longest, ends.back().whiskerTo);
+    }
+
+    QChart* chart = makeStyledChart(qt(provenance(comparison)));
+    chart->legend()->setVisible(!parts[0].name.isEmpty());
+    chart->legend()->setAlignment(Qt::AlignRight);
+    chart->addSeries(series);
+    auto* lengths = new QValueAxis;
+    lengths->setRange(0, longest > 0 ? longest * 1.14 : 1);
+    lengths->setTickType(QValueAxis::TicksDynamic);
+    lengths->setTickInterval(roundInterval(lengths->max()));
+    lengths->setLabelFormat("%g");
+    addStyledAxis(*chart, lengths, Qt::AlignBottom, unit);
+    addStyledAxis(*chart, names, Qt::AlignLeft, {});
+    names->setGridLineVisible(false);
+    addOverlay(*chart, [chart, bottomUp, ends](QPainter& painter) {
+        for (std::size_t i = 0; i < ends.size(); ++i)
+            paintBarEnd(painter, *chart, bottomUp[i], ends[i], static_cast<double>(i));
+    });
+    return chart;
 }
 
 }  // namespace
 
-QChart* makeBarChart(const Comparison& comparison) {
-    const std::vector<Row> bottomUp(comparison.rows.rbegin(), comparison.rows.rend());
-    auto* series = new QHorizontalStackedBarSeries;
-    series->setBarWidth(0.72);
-    auto* names = new QBarCategoryAxis;
-    double longest = 0;
-    for (const Row& row : bottomUp) {
-        names->append(qt(row.strategy).toHtmlEscaped());
-        longest = std::max(longest, row.summary().value_or(Summary()).upperQuartile);
-    }
-    // One set a colour: a bar has its length in its own family's set, and none in the others.
-    for (const Family family : {Family::Host, Family::Other, Family::Device}) {
-        auto* set = new QBarSet({});
-        set->setColor(seriesColor(family == Family::Host ? 0 : family == Family::Device ? 1 : 2));
-        set->setPen(Qt::NoPen);
-        for (const Row& row : bottomUp)
-            set->append(familyOf(row.strategy) == family ? row.summary().value_or(Summary()).median : 0);
-        series->append(set);
-    }
+QChart* makeTimeChart(const Comparison& comparison) {
+    // One part a colour: a bar has its length in its own family's part, and none in the others.
+    std::vector<BarPart> parts;
+    for (const Family family : {Family::Host, Family::Device, Family::Other})
+        parts.push_back({{}, static_cast<int>(family), [family](const Row& row) {
+                             return familyOf(row.strategy) == family
+                                        ? row.summary().value_or(Summary()).median
+                                        : 0;
+                         }});
+    return makeStackedChart(
+        comparison, QChart::tr("µs a step: median and quartiles"), parts, [](const Row& row) {
+            const auto summary = row.summary();
+            return summary
+                       ? BarEnd{qt(formatUs(summary->median)), summary->lowerQuartile, summary->upperQuartile}
+                       : BarEnd{QChart::tr("not timed")};
+        });
+}
 
-    QChart* chart = makeStyledChart(qt(comparison.device.name));
-    chart->legend()->hide();
-    chart->addSeries(series);
-    auto* times = new QValueAxis;
-    times->setRange(0, longest > 0 ? longest * 1.12 : 1);
-    times->setTickType(QValueAxis::TicksDynamic);
-    times->setTickInterval(roundInterval(times->max()));
-    times->setLabelFormat("%g");
-    addStyledAxis(*chart, times, Qt::AlignBottom, QChart::tr("µs a step: median and quartiles"));
-    addStyledAxis(*chart, names, Qt::AlignLeft, {});
-    names->setGridLineVisible(false);
-    addOverlay(*chart, [chart, bottomUp, end = times->max()](QPainter& painter) {
-        paintWhiskers(painter, *chart, bottomUp, end);
-    });
-    return chart;
+QChart* makeCountChart(const Comparison& comparison) {
+    return makeStackedChart(
+        comparison, QChart::tr("Counts for the whole loop, not times"),
+        {{QChart::tr("host launches"), 0, [](const Row& row) { return row.counts.hostLaunches; }},
+         {QChart::tr("host waits"), 3, [](const Row& row) { return row.counts.hostWaits; }},
+         {QChart::tr("device launches"), 1,
+          [](const Row& row) { return row.counts.deviceLaunches.value_or(0); }}},
+        [](const Row& row) {
+            const std::uint64_t total =
+                row.counts.hostLaunches + row.counts.hostWaits + row.counts.deviceLaunches.value_or(0);
+            return BarEnd{qt(withCommas(total)), static_cast<double>(total), static_cast<double>(total)};
+        });
 }
 
 }  // namespace kernellab

@@ -6,7 +6,12 @@ class QChart;
 
 namespace kernellab {
 
-/// A bar for each strategy, with whiskers over the middle half of its samples. The caller owns the chart.
-QChart* makeBarChart(const Comparison& comparison);
+// The caller owns the chart.
+
+/// A bar for each strategy's time, with whiskers over the middle half of its samples.
+QChart* makeTimeChart(const Comparison& comparison);
+
+/// Bars for what can be counted where nothing is timed: host launches, host waits and device launches.
+QChart* makeCountChart(const Comparison& comparison);
 
 }  // namespace kernellab

@@ -5,14 +5,15 @@
 
 #include <QBoxLayout>
 #include <QChartView>
+#include <QComboBox>
 #include <QSplitter>
 #include <QTreeView>
 
 namespace kernellab {
 
 TimingPane::TimingPane(QWidget* parent)
-    : Pane(parent), verdict_(plainLabel()), explanation_(plainLabel()), chart_(new QChartView),
-      table_(makeRowView(model_, tr("Strategies"))) {
+    : Pane(parent), choice_(new QComboBox), verdict_(plainLabel()), explanation_(plainLabel()),
+      chart_(new QChartView), table_(makeRowView(model_, tr("Strategies"))) {
     QFont bold = font();
     bold.setBold(true);
     verdict_->setFont(bold);
@@ -34,7 +35,12 @@ TimingPane::TimingPane(QWidget* parent)
     split->addWidget(chart_);
     split->addWidget(side);
     split->setSizes({5500, 4500});
-    addControls().addWidget(verdict_, 1);
+    choice_->setAccessibleName(tr("Which result to show"));
+    choice_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    QBoxLayout& controls = addControls();
+    controls.addWidget(verdict_, 1);
+    controls.addWidget(choice_);
+    connect(choice_, &QComboBox::activated, this, &TimingPane::showChosen);
     column().addWidget(split, 1);
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             &TimingPane::explainCurrent);
@@ -47,8 +53,20 @@ void TimingPane::reset() {
                   "equal, and charts the times here."));
 }
 
-void TimingPane::setComparison(Comparison comparison) {
-    comparison_ = std::move(comparison);
+void TimingPane::setComparison(Comparison comparison, std::optional<Comparison> recorded) {
+    choices_.clear();
+    choice_->clear();
+    if (recorded) {
+        choices_.push_back(std::move(*recorded));
+        choice_->addItems({tr("Recorded GPU times"), tr("This run's counts")});
+    }
+    choices_.push_back(std::move(comparison));
+    choice_->setVisible(choices_.size() > 1);
+    showChosen();
+}
+
+void TimingPane::showChosen() {
+    comparison_ = choices_[std::max(0, choice_->currentIndex())];
     verdict_->setText(qt(verdict(*comparison_)));
     std::vector<std::optional<Severity>> marks;
     for (const Row& row : comparison_->rows)
@@ -73,7 +91,7 @@ void TimingPane::explainCurrent() {
 
 void TimingPane::drawChart() {
     const std::unique_ptr<QChart> old(chart_->chart());
-    chart_->setChart(makeBarChart(*comparison_));
+    chart_->setChart(comparison_->hasTimes() ? makeTimeChart(*comparison_) : makeCountChart(*comparison_));
 }
 
 void TimingPane::changeEvent(QEvent* event) {

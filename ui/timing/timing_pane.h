@@ -4,6 +4,7 @@
 #include "ui/widgets/table_model.h"
 
 class QChartView;
+class QComboBox;
 
 namespace kernellab {
 
@@ -13,7 +14,10 @@ class TimingPane : public Pane {
 public:
     explicit TimingPane(QWidget* parent = nullptr);
 
-    void setComparison(Comparison comparison);
+    /// With a recording, that is shown first, and the user can switch between the two.
+    void setComparison(Comparison comparison, std::optional<Comparison> recorded = {});
+
+    /// The one on view.
     const std::optional<Comparison>& comparison() const { return comparison_; }
     void reset();
 
@@ -21,10 +25,13 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    void showChosen();
     void drawChart();
     void explainCurrent();
 
     std::optional<Comparison> comparison_;
+    std::vector<Comparison> choices_;
+    QComboBox* choice_;
     TableModel model_;
     QLabel* verdict_;
     QLabel* explanation_;

@@ -112,6 +112,24 @@ void addViewMenu(QMenu& menu, MainWindow& window) {
     menu.addAction(menuText("&Reset layout"), panes, &Panes::resetLayout);
 }
 
+void addOrderMenu(QMenu& menu, MainWindow& window) {
+    Order* order = &window.bench().runs().options.order;
+    auto* group = new QActionGroup(&menu);
+    for (const auto& [text, kind] : {std::pair("&Forward", Order::Kind::Forward),
+                                     {"&Reverse", Order::Kind::Reverse},
+                                     {"&Shuffle…", Order::Kind::Shuffle}}) {
+        QAction* action = menu.addAction(menuText(text), &window, [&window, order, chosen = kind] {
+            order->kind = chosen;
+            if (chosen == Order::Kind::Shuffle)
+                order->seed = QInputDialog::getInt(&window, menuText("Shuffle"), menuText("Seed:"),
+                                                   static_cast<int>(order->seed), 0);
+        });
+        action->setCheckable(true);
+        action->setChecked(order->kind == kind);
+        group->addAction(action);
+    }
+}
+
 void addRunMenu(QMenu& menu, MainWindow& window) {
     const LabToolBar& bar = window.toolBar();
     menu.addActions({bar.run, bar.compare, bar.stop});
@@ -120,6 +138,7 @@ void addRunMenu(QMenu& menu, MainWindow& window) {
         window.tabs().current()->release();
         window.bench().rebuild();
     });
+    addOrderMenu(*menu.addMenu(menuText("&Order on the CPU simulator")), window);
     menu.addAction(menuText("&Time-out…"), &window, [&window] {
         double& seconds = window.bench().runs().options.timeoutSeconds;
         seconds =

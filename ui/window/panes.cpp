@@ -143,7 +143,7 @@ void Panes::showReport(const Report& report) {
     buffers->setBuffers(report.buffers);
     const bool hasChart = report.comparison && !report.comparison->rows.empty();
     if (hasChart)
-        timing->setComparison(*report.comparison);
+        timing->setComparison(*report.comparison, report.recorded);
     if (hasChart && (report.ok() || report.run.state == StageReport::State::Done ||
                      hasFinding(report.findings, "stopped")))
         raise(timing);

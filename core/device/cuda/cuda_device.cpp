@@ -7,8 +7,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 namespace kernellab {
 namespace {
 
@@ -18,8 +16,8 @@ public:
     ~CudaDevice() override { closeContext(); }
 
     Status load(const ModuleImage& module, const Limits& limits) override {
-        while (!allocations_.empty())
-            release(*allocations_.begin());
+        for (const DeviceAddress address : std::exchange(allocations_, {}))
+            cu_.MemFree(address);
         // The heap and the printf buffer cannot be resized once a kernel has run.
         if (!context_ || limits != limits_ || loaded_.usesHeap)
             KL_CHECK(openContext(limits));
@@ -59,16 +57,21 @@ public:
         return address;
     }
 
-    Result<DeviceAddress> allocate(const std::string& /*name*/, std::uint64_t bytes) override {
-        CUdeviceptr address = 0;
-        KL_CHECK(check(cu_.MemAlloc(&address, std::max<std::uint64_t>(bytes, 1))));
-        allocations_.insert(address);
-        return address;
+    Result<std::uint64_t> maxResidentBlocks(const BoundLaunch& bound) override {
+        int each = 0;
+        int multiprocessors = 0;
+        KL_CHECK(check(cu_.OccupancyMaxActiveBlocksPerMultiprocessor(
+            &each, static_cast<CUfunction>(bound.kernel), static_cast<int>(volume(bound.launch->block)),
+            bound.launch->sharedBytes)));
+        KL_CHECK(check(
+            cu_.DeviceGetAttribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device_)));
+        return each * multiprocessors;
     }
 
-    void release(DeviceAddress address) override {
-        if (allocations_.erase(address) > 0)
-            cu_.MemFree(address);
+    Result<DeviceAddress> allocate(const BufferSpec& buffer) override {
+        CUdeviceptr address = 0;
+        KL_CHECK(check(cu_.MemAlloc(&address, std::max<std::uint64_t>(buffer.bytes(), 1))));
+        return allocations_.emplace_back(address);
     }
 
     std::uint64_t freeBytes() override {
@@ -96,6 +99,11 @@ public:
 
     Status launch(BoundLaunch& bound) override {
         const Launch& launch = *bound.launch;
+        if (launch.isCooperative)
+            return check(cu_.LaunchCooperativeKernel(static_cast<CUfunction>(bound.kernel), launch.grid[0],
+                                                     launch.grid[1], launch.grid[2], launch.block[0],
+                                                     launch.block[1], launch.block[2], launch.sharedBytes,
+                                                     stream_, bound.arguments.data()));
         return check(cu_.LaunchKernel(static_cast<CUfunction>(bound.kernel), launch.grid[0], launch.grid[1],
                                       launch.grid[2], launch.block[0], launch.block[1], launch.block[2],
                                       launch.sharedBytes, stream_, bound.arguments.data(), nullptr));
@@ -186,7 +194,7 @@ private:
     std::vector<CUmodule> retired_;
     ModuleImage loaded_;
     Limits limits_;
-    std::set<DeviceAddress> allocations_;
+    std::vector<DeviceAddress> allocations_;
     bool beyondUse_ = false;
 };
 

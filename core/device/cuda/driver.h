@@ -17,6 +17,7 @@ namespace kernellab {
     X(EventCreate, 2000) X(EventRecord, 2000) X(EventSynchronize, 2000) X(EventElapsedTime, 2000) \
     X(ModuleLoadData, 2000) X(ModuleUnload, 2000) X(ModuleGetFunction, 2000) X(ModuleGetGlobal, 3020) \
     X(FuncSetAttribute, 9000) X(FuncGetAttribute, 2020) X(LaunchKernel, 4000) \
+    X(LaunchCooperativeKernel, 9000) X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
     X(MemAlloc, 3020) X(MemFree, 3020) X(MemGetInfo, 3020) X(MemsetD8Async, 3020) \
     X(MemcpyHtoDAsync, 3020) X(MemcpyDtoHAsync, 3020) X(MemcpyDtoDAsync, 3020)
 // clang-format on
