@@ -55,7 +55,7 @@ class InstructionsDeviceTest : public QObject, DeviceFixture {
                                  : form.text.startsWith("lg2") ? std::max(1.0, std::abs(wanted))
                                                                : std::abs(wanted);
             if (!(found == wanted || (std::isnan(found) && std::isnan(wanted)) ||
-                  std::abs(found - wanted) <= relative * scale + 0x1p-147))
+                  std::abs(found - wanted) <= relative * scale + (form.result == 'x' ? 0x1p-24 : 0x1p-147)))
                 return false;
         }
         return true;

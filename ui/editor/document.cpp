@@ -27,10 +27,7 @@ Document::Document(Recovery& recovery, int id, const Draft& draft, QWidget* pare
     // Replace All is many changes and one edit.
     editsSettled_.setSingleShot(true);
     connect(editor_, &QsciScintilla::textChanged, &editsSettled_, qOverload<>(&QTimer::start));
-    connect(&editsSettled_, &QTimer::timeout, this, [this] {
-        keepDraft();
-        emit edited();
-    });
+    connect(&editsSettled_, &QTimer::timeout, this, &Document::announceEdit);
     connect(editor_, &QsciScintilla::modificationChanged, this, &Document::titleChanged);
 
     // Other programs save in several steps, between which the file can be empty or gone.
@@ -70,6 +67,17 @@ void Document::keepDraft() {
         banner_->present(
             Severity::Warning,
             tr("Unsaved text is not protected against a crash. %1").arg(qt(kept.error()[0].message)));
+}
+
+void Document::announceEdit() {
+    editsSettled_.stop();
+    keepDraft();
+    emit edited();
+}
+
+void Document::settleEdits() {
+    if (editsSettled_.isActive())
+        announceEdit();
 }
 
 void Document::markSaved() {

@@ -28,6 +28,9 @@ public:
     /// On failure the banner says why, and both the text and the file are as they were.
     bool saveAs(const std::string& path);
 
+    /// Signals an edit that has been made and not signalled yet.
+    void settleEdits();
+
     /// The user has chosen to lose the unsaved text.
     void discard() { recovery_.drop(id_); }
 
@@ -45,6 +48,7 @@ signals:
 
 private:
     void keepDraft();
+    void announceEdit();
     void markSaved();
     void watch();
     void checkDisk();

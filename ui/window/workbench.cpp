@@ -104,10 +104,10 @@ void Workbench::start(RunController::Job job) {
     if (isRunning())
         return;
     waitingJob_ = job;
+    tabs_.current()->settleEdits();
     tabs_.current()->release();
     // A header or a further source may have changed on disk.
-    if (!building_ && (!build_ || dependsOnOtherFiles(*build_) ||
-                       build_->request.sources[0].text != tabs_.current()->source().text))
+    if (!building_ && (!build_ || dependsOnOtherFiles(*build_)))
         rebuild();
     emit runningChanged();
     startWaitingJob();

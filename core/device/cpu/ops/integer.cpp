@@ -18,7 +18,8 @@ struct Product {
     }
 };
 
-/// The whole family is `first(a, b) + second + carry`, where a subtraction's carry is a borrow.
+/// The whole family is `first(a, b) + second + carry`. After a subtraction the flag is set if there was
+/// no borrow, as on the hardware: the compiler's 128-bit division reads it with addc.
 bool decodeSum(Decoder& code, Opcode& op) {
     const Type type = op.type();
     const bool multiplies = op.mnemonic.starts_with('m');
@@ -27,22 +28,24 @@ bool decodeSum(Decoder& code, Opcode& op) {
     const Type result = half == "wide" ? Type{type.kind, type.bits * 2} : type.element();
     const Product product{type, half != "hi" ? 0 : is24 ? 16 : type.bits, is24 ? 24 : type.bits};
     const bool subtracts = op.mnemonic.starts_with("sub");
+    const bool usesCarry = op.mnemonic.ends_with('c');
     const bool saturates = op.take("sat");
     const Type counted = saturates ? result : Type{Type::Kind::Unsigned, result.bits};
     const auto exact = [=](Bits a, Bits b, Bits c, Bits carry) {
         const Int128 first = numberOf(counted.extend(multiplies ? product(a, b) : a), counted);
-        const Int128 second = numberOf(counted.extend(multiplies ? c : b), counted) + carry;
+        const Int128 second =
+            numberOf(counted.extend(multiplies ? c : b), counted) + (usesCarry ? carry ^ Bits{subtracts} : 0);
         return subtracts ? first - second : first + second;
     };
 
     const std::array inputs{code.in(1, type), code.in(2, type),
                             code.operandCount() > 3 ? code.in(3, result) : Value(),
-                            op.mnemonic.ends_with('c') ? code.carryFlag() : Value()};
+                            usesCarry ? code.carryFlag() : Value()};
     const Value carryOut = code.temporary(false);
     const bool setsCarry = op.take("cc");
     if (setsCarry)
         code.emitLanewise(carryOut, inputs, [=](Bits a, Bits b, Bits c, Bits carry) -> Bits {
-            return exact(a, b, c, carry) >> result.bits != 0;
+            return (exact(a, b, c, carry) >> result.bits != 0) != subtracts;
         });
     code.emitLanewise(code.out(0), inputs, onEachElement(type, [=](Bits a, Bits b, Bits c, Bits carry) {
                           return saturates ? clampedTo(result, exact(a, b, c, carry))
