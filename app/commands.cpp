@@ -5,7 +5,9 @@
 #include "core/build/disassembler.h"
 #include "core/doctor/causes.h"
 #include "core/lab/samples.h"
+#include "core/report/csv.h"
 #include "core/report/result_file.h"
+#include "ui/timing/chart_file.h"
 
 #include <fmt/core.h>
 
@@ -56,8 +58,13 @@ Status emitListing(const Invocation& call, Answer& answer) {
 Status checkOutputs(const Invocation& call) {
     if (call.emitKind == "cubin" && call.output.empty())
         return fail("wrong-call", "A cubin is binary: name a file for it with -o.");
+    if (!call.chartFile.empty() && !isChartFileName(call.chartFile))
+        return fail("wrong-call", "The name of a chart must end in .svg or .png.");
+    std::vector outputs{call.output, call.resultFile, call.csvFile, call.chartFile};
+    for (const auto& written : call.run.write)
+        outputs.push_back(written.second);
     for (const std::string& file : call.files)
-        for (const std::string& output : {call.output, call.resultFile})
+        for (const std::string& output : outputs)
             if (!output.empty() && canonicalName(file) == canonicalName(output))
                 return fail("wrong-call", fmt::format("Writing to '{}' would replace the source.", output));
     return {};
@@ -110,15 +117,32 @@ void takeInventory(Answer& answer) {
                                        machine ? machine->devices : std::vector<DeviceInfo>()});
 }
 
+Status keepComparison(const Invocation& call, const Comparison& comparison,
+                      const std::optional<Comparison>& baseline) {
+    if (!call.resultFile.empty())
+        KL_CHECK(writeFileAtomically(call.resultFile, toResultFile(comparison)));
+    if (!call.csvFile.empty())
+        KL_CHECK(writeFileAtomically(call.csvFile, toCsv(comparison)));
+    return call.chartFile.empty() ? Status()
+                                  : saveChart(comparison, baseline ? &*baseline : nullptr, call.chartFile);
+}
+
 Status performOnFiles(const Invocation& call, Answer& answer) {
     KL_CHECK(checkOutputs(call));
-    KL_ASSIGN(std::vector<SourceFile> sources, readSources(call.files));
-    if (call.command == Answer::Command::Build)
-        return build(call, std::move(sources), answer);
-    buildAndRun(call, std::move(sources), answer);
-    if (const auto& comparison = answer.report->comparison; comparison && !call.resultFile.empty())
-        return writeFileAtomically(call.resultFile, toResultFile(*comparison));
-    return {};
+    std::optional<Comparison> baseline;
+    if (!call.baselineFile.empty()) {
+        KL_ASSIGN(baseline, readResultFile(call.baselineFile));
+    }
+    if (call.command == Answer::Command::Compare && toLower(call.files[0]).ends_with(".json")) {
+        KL_ASSIGN(answer.report.emplace().comparison, readResultFile(call.files[0]));
+        answer.report->device = answer.report->comparison->device;
+    } else {
+        KL_ASSIGN(std::vector<SourceFile> sources, readSources(call.files));
+        if (call.command == Answer::Command::Build)
+            return build(call, std::move(sources), answer);
+        buildAndRun(call, std::move(sources), answer);
+    }
+    return answer.report->comparison ? keepComparison(call, *answer.report->comparison, baseline) : Status();
 }
 
 }  // namespace

@@ -73,8 +73,21 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command which, const char*
         addBuildOptions(command, call);
         addDeviceOptions(command, call);
     }
-    if (which == Command::Run || which == Command::Compare)
+    if (which == Command::Run || which == Command::Compare) {
         addRepeatable(command, "--print", call.run.print, "BUFFER", "Print this buffer afterwards");
+        const auto write = [&call](const std::vector<std::string>& pairs) {
+            for (const std::string& pair : pairs) {
+                if (!contains(pair, "="))
+                    throw CLI::ValidationError("--write takes BUFFER=FILE, not '" + pair + "'.");
+                call.run.write[pair.substr(0, pair.find('='))] = pair.substr(pair.find('=') + 1);
+            }
+        };
+        command
+            .add_option_function<std::vector<std::string>>(
+                "--write", write, "Save this buffer afterwards, as .npy or raw bytes")
+            ->type_name("BUFFER=FILE")
+            ->allow_extra_args(false);
+    }
     return command;
 }
 
@@ -91,6 +104,11 @@ void addCommands(CLI::App& app, Invocation& call) {
         .add_option("--save", call.resultFile,
                     "Keep the samples, source, options and machine in a result file")
         ->type_name("OUT.json");
+    compare.add_option("--csv", call.csvFile, "Write the table")->type_name("OUT");
+    compare.add_option("--chart", call.chartFile, "Write the chart")->type_name("OUT.svg|png");
+    compare.add_option("--baseline", call.baselineFile, "Draw this result file in the chart too")
+        ->type_name("FILE.json");
+    compare.footer("FILE may also be a result file, which is shown again without running anything.");
     addCommand(app, call, Command::Devices, "devices",
                "List the toolkit's parts and the devices, and how to get what is missing");
 }

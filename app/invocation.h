@@ -15,7 +15,7 @@ struct Invocation {
     bool allSymbols = false;
     std::string emitKind;
     std::string output;
-    std::string resultFile;
+    std::string resultFile, csvFile, chartFile, baselineFile;
     std::string info;   // The text of --help or --version, which is then all there is to do.
     Findings mistakes;  // What is wrong with the call.
 };

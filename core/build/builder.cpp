@@ -75,12 +75,26 @@ Result<UnitPointer> findOrCompile(const SourceFile& source, const BuildOptions& 
     return unit;
 }
 
-void compileAll(Program& program) {
+UnitPointer rewritten(UnitPointer unit, const PtxRewrite& rewrite) {
+    std::optional<std::string> ptx = rewrite && unit->output.succeeded ? rewrite(*unit) : std::nullopt;
+    if (!ptx)
+        return unit;
+    auto changed = std::make_shared<Unit>(*unit);
+    changed->output.ptx = std::move(*ptx);
+    changed->output.cubin.clear();
+    readStructure(*changed);
+    return changed;
+}
+
+void compileAll(Program& program, const PtxRewrite& rewrite) {
     const Stopwatch clock;
     bool compiled = false;
     BuildOptions options = program.options;
     for (const SourceFile& source : program.sources) {
-        const Result<UnitPointer> unit = findOrCompile(source, options, compiled);
+        const Result<UnitPointer> unit =
+            findOrCompile(source, options, compiled).map([&rewrite](const UnitPointer& own) {
+                return rewritten(own, rewrite);
+            });
         append(program.findings, unit ? (*unit)->findings : unit.error());
         if (unit && (*unit)->output.succeeded) {
             program.units.push_back(*unit);
@@ -107,8 +121,8 @@ Result<Bytes> linkUnits(const Program& program, const Arch& arch) {
     std::vector<LinkInput> inputs;
     for (const auto& unit : program.units)
         inputs.push_back({unit->source.name,
-                          options.arch.isVirtual ? asBytes(unit->output.ptx) : unit->output.cubin,
-                          options.arch.isVirtual});
+                          unit->output.cubin.empty() ? asBytes(unit->output.ptx) : unit->output.cubin,
+                          unit->output.cubin.empty()});
     const bool withDevrt = options.rdc && options.devrt;
     KL_ASSIGN(LinkOutput output, runJitLink(inputs, arch, withDevrt));
     const auto needsDevrt = [](const UnitPointer& unit) { return contains(unit->output.ptx, "__cudaCDP"); };
@@ -142,11 +156,11 @@ Result<UnitPointer> compileUnit(const SourceFile& source, const BuildOptions& op
 }
 
 std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sources,
-                                            const BuildOptions& options) {
+                                            const BuildOptions& options, const PtxRewrite& rewrite) {
     auto program = std::make_shared<Program>();
     program->sources = sources;
     program->options = options;
-    compileAll(*program);
+    compileAll(*program, rewrite);
 
     Result<Bytes> linked;
     if (program->compile.state == State::Done) {

@@ -4,9 +4,12 @@
 
 namespace kernellab {
 
+/// Gives other PTX to link in place of a unit's own, or nothing to leave the unit alone.
+using PtxRewrite = std::function<std::optional<std::string>(const Unit&)>;
+
 /// Compiles and links in this process. Safe on any thread; units that were compiled lately come from a cache.
 std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sources,
-                                            const BuildOptions& options);
+                                            const BuildOptions& options, const PtxRewrite& rewrite = {});
 
 /// One file, without a link.
 Result<std::shared_ptr<const Unit>> compileUnit(const SourceFile& source, const BuildOptions& options);

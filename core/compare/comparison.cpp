@@ -2,9 +2,12 @@
 
 #include "core/base/strings.h"
 
+#include "core/compare/sweep.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kernellab {
 namespace {
@@ -12,10 +15,15 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> kOrderings[] = {
     {"host-sync", "The host launches a step and waits for it before it launches the next."},
     {"host-queued", "The host queues every step in one stream, which runs them in order, and waits once."},
+    {"graph", "The host launches one graph, in which each step is a node that depends on the one before."},
+    {"graph-while",
+     "The host launches one graph, whose WHILE node repeats the step until a small kernel ends it."},
+    {"cooperative",
+     "One kernel stays on the GPU, runs the step's blocks in turn, and has a grid barrier after each step."},
     {"device-loop",
      "A one-thread parent launches every step into its NULL stream, which runs them in order."},
     {"device-tail-chain",
-     "A one-thread parent launches one step, then tail-launches itself; a tail launch waits for the step."},
+     "Each step is followed by a tail launch that starts the next, once the whole step is done."},
     {"device-chunked", "A one-thread parent launches 64 steps into its NULL stream, then tail-launches "
                        "itself for the next 64."}};
 
@@ -33,7 +41,32 @@ std::string relative(const Row& row, const Row& other) {
     return fmt::format("{:.1f} times as {} as {}", ratio, faster ? "fast" : "slow", other.strategy);
 }
 
+std::string sweepVerdict(const Comparison& comparison, const Row& fastestAtFirst) {
+    const std::string& name = comparison.swept[0];
+    const std::vector<Crossover> crossovers = findCrossovers(seriesOf(comparison));
+    if (crossovers.empty())
+        return fmt::format("{} is fastest, or within the noise of it, for every {} measured",
+                           fastestAtFirst.strategy, name);
+    std::string sentence = crossovers[0].before + " is fastest";
+    for (const Crossover& crossover : crossovers)
+        sentence += fmt::format(" up to about {} = {:.10g}, then {}", name,
+                                std::stod(fmt::format("{:.2g}", crossover.x)), crossover.after);
+    return sentence;
+}
+
 }  // namespace
+
+std::optional<std::int64_t> repeatsToPayBack(const Comparison& comparison, const Row& row) {
+    double rival = INFINITY;
+    for (const Row& other : comparison.rows)
+        if (other.params == row.params && !other.setupUs && other.summary())
+            rival = std::min(rival, other.summary()->median);
+    if (!row.setupUs || !row.summary() || std::isinf(rival) || rival <= row.summary()->median ||
+        row.steps < 1)
+        return std::nullopt;
+    return static_cast<std::int64_t>(
+        std::ceil(*row.setupUs / ((rival - row.summary()->median) * static_cast<double>(row.steps))));
+}
 
 std::optional<Summary> Row::summary() const {
     return samplesUs.empty() ? std::nullopt : std::optional(summarize(samplesUs));
@@ -68,7 +101,8 @@ std::string verdict(const Comparison& comparison) {
     for (const Row& row : comparison.rows) {
         if (row.matches() && !row.samplesUs.empty())
             ranked.push_back(&row);
-        else if (row.state == Row::State::Differs || row.state == Row::State::Failed)
+        else if ((row.state == Row::State::Differs || row.state == Row::State::Failed) &&
+                 std::ranges::count(wrong, row.strategy) == 0)
             wrong.push_back(row.strategy);
     }
     const std::string ending = wrong.empty()
@@ -76,15 +110,19 @@ std::string verdict(const Comparison& comparison) {
                                    : fmt::format("; {} went wrong and {} not ranked.", join(wrong, ", "),
                                                  wrong.size() == 1 ? "is" : "are");
     if (!comparison.hasTimes())
-        return wrong.empty() ? "Every strategy gives the same output; the CPU simulator counts launches and "
+        return wrong.empty() ? "Every strategy that applies gives the same output; the CPU simulator counts "
+                               "launches and "
                                "measures no times."
                              : "The CPU simulator measures no times" + ending;
     if (ranked.empty())
         return "Nothing was timed" + ending;
 
     const Row& reference = *ranked.front();
+    std::erase_if(ranked, [&reference](const Row* row) { return row->params != reference.params; });
     std::ranges::stable_sort(ranked, {}, [](const Row* row) { return row->summary()->median; });
     const Row& best = *ranked.front();
+    if (!comparison.swept.empty())
+        return sweepVerdict(comparison, best) + ending;
     std::string sentence =
         fmt::format("{} is fastest at {} µs a step", best.strategy, formatUs(best.summary()->median));
     if (&best != &reference)

@@ -19,6 +19,8 @@ struct Row {
     std::vector<double> samplesUs{};  // Wall time a step. Only a row that matches is timed.
     std::vector<double> gpuSamplesUs{};
     LaunchCounts counts{};
+    std::int64_t steps = 0;           // That the loop ran.
+    std::optional<double> setupUs{};  // For building a graph, which the samples leave out.
 
     bool matches() const { return state == State::Matches; }
     std::optional<Summary> summary() const;
@@ -36,11 +38,17 @@ struct Comparison {
     std::string options{};    // As a command line would give them.
     bool isRecorded = false;  // It comes from a result file, not from a run just now.
 
+    std::vector<std::string> swept{};  // The params that differ between rows.
+
     bool hasTimes() const { return device.kind == DeviceKind::Gpu; }
 };
 
 /// Where the figures come from: the device, and for a recording its driver and date.
 std::string provenance(const Comparison& comparison);
+
+/// How many runs of the whole loop repay a row's set-up, against the fastest row at its params that needs
+/// none. Nothing if it has no set-up, or is no faster.
+std::optional<std::int64_t> repeatsToPayBack(const Comparison& comparison, const Row& row);
 
 /// One sentence on which strategy to use.
 std::string verdict(const Comparison& comparison);

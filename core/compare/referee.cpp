@@ -60,16 +60,35 @@ Status Referee::verify() {
         const bool isReference = strategy.name == reference;
         const auto outcome = runner_.ask<protocol::Outcome>(
             protocol::Execute{strategy.schedule, protocol::kInputs, isReference ? "" : reference,
-                              isReference ? reference : "", contest_.loop.tolerance},
+                              strategy.name, contest_.loop.tolerance, strategy.name,
+                              isReference ? contest_.checks : std::vector<Check>()},
             timeoutSeconds_, control_);
         if (const std::string printed = runner_.takePrinted(); isReference)
             printed_ = printed;
+        // Generated code needs more registers than the step, which a large block may not have.
+        if (!outcome && !isReference && !strategy.name.starts_with("own:") &&
+            hasFinding(outcome.error(), "too-many-resources")) {
+            rows_.push_back({strategy.name, params_, Row::State::NotApplicable, outcome.error()[0].message});
+            continue;
+        }
         if (!outcome) {
             if (!hasFinding(outcome.error(), "stopped"))
                 rows_.push_back({strategy.name, params_, Row::State::Failed, outcome.error()[0].message});
             return Failure(outcome.error());
         }
         rows_.push_back({strategy.name, params_});
+        if (isReference)
+            steps_ = outcome->steps;
+        if (isReference && contest_.loop.until && steps_ == contest_.loop.steps)
+            findings_.push_back(
+                warning("until-not-reached",
+                        fmt::format("The loop ran all of its {}: 'until' did not end it earlier.",
+                                    counted(steps_, "step")),
+                        contest_.loop.even.where));
+        append(findings_, outcome->failedChecks);
+        rows_.back().steps = steps_;
+        if (outcome->timing && outcome->timing->setupUs > 0)
+            rows_.back().setupUs = outcome->timing->setupUs;
         judge(*outcome, rows_.back());
         if (outcome->timing && rows_.back().matches())
             roundSeconds_ += outcome->timing->wallUs * 1e-6;
@@ -82,7 +101,7 @@ Status Referee::sample(int rounds) {
     std::vector<Row*> timed;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
         if (rows_[i].matches()) {
-            request.schedules.push_back(contest_.strategies[i].schedule);
+            request.loops.push_back(rows_[i].strategy);
             timed.push_back(&rows_[i]);
         }
     }
@@ -90,10 +109,11 @@ Status Referee::sample(int rounds) {
     KL_ASSIGN(const auto samples, runner_.ask<protocol::Samples>(
                                       request, timeoutSeconds_ + 2 * rounds * roundSeconds_, control_));
     roundSeconds_ = clock.seconds() / rounds;
-    const auto steps = static_cast<double>(contest_.loop.steps);
+    const auto steps = static_cast<double>(steps_);
+    append(findings_, samples.disturbances);
     for (std::size_t i = 0; i < timed.size(); ++i) {
         Row& row = *timed[i];
-        for (const protocol::Outcome& outcome : samples.bySchedule.at(i)) {
+        for (const protocol::Outcome& outcome : samples.byLoop.at(i)) {
             if (row.matches())
                 judge(outcome, row);
             if (row.matches() && outcome.timing) {
@@ -110,7 +130,7 @@ bool Referee::isSettled() const {
         rows_, [](const Row& row) { return row.samplesUs.empty() || row.summary()->noise() < kWantedNoise; });
 }
 
-Status Referee::measure(double budgetSeconds) {
+Status Referee::measure(double budgetSeconds, const std::function<void()>& afterBatch) {
     const Stopwatch clock;
     for (int done = 0; roundSeconds_ > 0 && done < kMaxRounds;) {
         if (done >= kMinRounds && (isSettled() || clock.seconds() >= budgetSeconds))
@@ -120,6 +140,7 @@ Status Referee::measure(double budgetSeconds) {
         const int rounds = static_cast<int>(std::clamp(kBatchSeconds / roundSeconds_, 1.0, 1.0 * kMinRounds));
         KL_CHECK(sample(rounds));
         done += rounds;
+        afterBatch();
     }
     return {};
 }

@@ -17,7 +17,8 @@ public:
 
     /// Samples the strategies that match, in turn, until their noise is under 1 % or `budgetSeconds` are
     /// spent.
-    Status measure(double budgetSeconds);
+    /// Calls `afterBatch` whenever the rows have new samples.
+    Status measure(double budgetSeconds, const std::function<void()>& afterBatch);
 
     /// As far as the contest has come, also after a failure.
     const std::vector<Row>& rows() const { return rows_; }
@@ -38,6 +39,7 @@ private:
     Findings findings_;
     std::string printed_;
     double roundSeconds_ = 0;
+    std::int64_t steps_ = 0;  // That the reference ran.
 };
 
 }  // namespace kernellab

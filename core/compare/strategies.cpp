@@ -3,7 +3,8 @@
 #include "core/base/demangle.h"
 #include "core/base/strings.h"
 #include "core/build/builder.h"
-#include "core/compare/parent_source.h"
+#include "core/compare/generated_code.h"
+#include "core/compare/step_function.h"
 #include "core/run/module_image.h"
 
 #include <fmt/core.h>
@@ -13,29 +14,168 @@
 namespace kernellab {
 namespace {
 
-Result<std::shared_ptr<const Program>> buildWithParents(const Program& program, const Loop& loop,
-                                                        const ParentSources& parents) {
-    constexpr std::size_t kMaxDeviceLaunchBytes = 4096;
-    if (!program.options.rdc || !program.options.devrt)
-        return fail("rdc-off", "Device launches need -rdc and cudadevrt, and one of them is off.");
-    if (loop.even.isCooperative)
-        return fail("compiler", "The step has a grid barrier, which a device launch cannot have.");
-    if (loop.even.parameters.size() * 2 + 64 > kMaxDeviceLaunchBytes)
-        return fail("too-many-resources", "The step's arguments are too large for a device launch.");
-    std::vector<SourceFile> sources = program.sources;
+constexpr std::int64_t kMaxGraphSteps = 100'000;
+constexpr std::size_t kMaxStepParameterBytes = 2000;  // Twice that must fit a device launch's 4 KB.
+
+/// How a strategy is made for one step. The pieces are files of resources/strategies.
+struct Recipe {
+    std::string strategy;
+    Drive drive;
+    std::vector<std::string> pieces{};
+    std::string whyNot{};
+
+    bool has(std::string_view piece) const { return std::ranges::find(pieces, piece) != pieces.end(); }
+};
+
+std::string firstReason(std::initializer_list<std::pair<bool, std::string>> reasons) {
+    for (const auto& [holds, reason] : reasons)
+        if (holds && !reason.empty())
+            return reason;
+    return {};
+}
+
+std::vector<Recipe> chooseRecipes(const Program& program, const Loop& loop) {
+    const bool until = loop.until.has_value();
+    const bool hasChildren =
+        std::ranges::any_of(program.references.reachedFrom(loop.even.kernel),
+                            [](const std::string& name) { return name.starts_with("__cudaCDP"); });
+    const std::string notAFunction = whyNotAFunction(program, loop.even.kernel);
+    const std::string notGenerated = firstReason(
+        {{!program.options.rdc || !program.options.devrt,
+          "The generated kernels need -rdc and cudadevrt, and one of them is off."},
+         {loop.even.isCooperative, "The step has a grid barrier, so only the host can launch it."},
+         {loop.even.parameters.size() > kMaxStepParameterBytes,
+          "The step's arguments are too large to pass on."}});
+    const std::string queuesAhead =
+        "It queues steps before the earlier ones have run, so it cannot stop when 'until' holds.";
+    const std::string notFromParent = firstReason({{true, notGenerated}, {until, queuesAhead}});
+    const bool fixedArguments = !until && loop.even.stepSlots.empty() && loop.steps >= 2;
+    using Pieces = std::vector<std::string>;
+    return {
+        {"host-sync", Drive::HostSync},
+        {"host-queued", Drive::HostQueued, {}, until ? queuesAhead : ""},
+        {"graph",
+         Drive::Graph,
+         {},
+         firstReason(
+             {{until, queuesAhead},
+              {loop.steps > kMaxGraphSteps, "A graph of more than 100,000 steps is too large to build."}})},
+        {"graph-while", Drive::GraphWhile,
+         fixedArguments ? Pieces{"graph_pair"} : Pieces{"calling", "graph_step", "graph_next"},
+         firstReason({{hasChildren, "A step that launches children cannot stand in a WHILE node."},
+                      {true, notGenerated},
+                      {!fixedArguments, notAFunction}})},
+        {"cooperative",
+         Drive::InOrder,
+         {"calling", "cooperative"},
+         firstReason({{hasChildren, "A step that launches children cannot be part of a cooperative launch."},
+                      {true, notGenerated},
+                      {true, notAFunction},
+                      {volume(loop.even.grid) > INT32_MAX, "The step has too many blocks."}})},
+        {"device-loop", Drive::InOrder, {"launching", "checking", "device_loop"}, notFromParent},
+        // A step's own tail launches would come after that of the next step, and `until` must be read between
+        // steps.
+        {"device-tail-chain", Drive::InOrder,
+         until || hasChildren || !notAFunction.empty() ? Pieces{"launching", "checking", "parent_chain"}
+                                                       : Pieces{"calling", "checking", "step_chain"},
+         notGenerated},
+        {"device-chunked", Drive::InOrder, {"launching", "checking", "device_chunked"}, notFromParent}};
+}
+
+/// The index of the source that generated code is appended to.
+std::size_t homeOfStep(const Program& program, const Loop& loop) {
     const auto definesStep = [&loop](const auto& unit) {
         const ptx::Function* step = unit->module.find(loop.even.kernel);
         return step && step->hasBody;
     };
-    const std::size_t home = loop.kernelName.ends_with('>')
-                                 ? 0
-                                 : std::ranges::find_if(program.units, definesStep) - program.units.begin();
-    sources[home].text += "\n" + parents.all();
-    auto built = buildProgram(sources, program.options);
+    return std::ranges::find_if(program.units, definesStep) - program.units.begin();
+}
+
+Result<std::shared_ptr<const Program>> buildWithGenerated(const Program& program, const Loop& loop,
+                                                          const std::vector<Recipe>& recipes) {
+    std::vector<std::string> pieces;
+    for (const Recipe& recipe : recipes)
+        if (recipe.whyNot.empty())
+            pieces.insert(pieces.end(), recipe.pieces.begin(), recipe.pieces.end());
+    if (pieces.empty())
+        return std::make_shared<Program>(program);
+    std::vector<SourceFile> sources = program.sources;
+    sources[homeOfStep(program, loop)].text += "\n" + generateCode(program, loop, pieces);
+    const auto built = buildProgram(
+        sources, program.options,
+        [step = demangle(loop.even.kernel)](const Unit& unit) -> std::optional<std::string> {
+            // By its demangled name, since added code can change the symbols of an anonymous namespace.
+            for (const ptx::Function& function : unit.module.functions)
+                if (function.hasBody && demangle(function.name) == step && unit.module.find(kStepFunction))
+                    return withStepFunction(unit, function.name);
+            return std::nullopt;
+        });
     for (const Finding& finding : built->findings)
         if (finding.severity == Severity::Error)
-            return fail("compiler", "The generated parent does not build: " + finding.message);
+            return fail("compiler", "The generated code does not build: " + finding.message);
     return built;
+}
+
+Schedule scheduleFor(const Recipe& recipe, const Contest& contest, int stateBuffer) {
+    const Loop& loop = contest.loop;
+    if (recipe.pieces.empty())
+        return {recipe.drive, {loop.even, loop.odd}, loop.steps, -1, loop.until};
+    const auto generated = [&](const std::string& piece) {
+        Launch launch = generatedLaunch(*contest.program->findSymbol("lab_" + piece), loop, stateBuffer);
+        if (piece == "graph_step" || piece == "step_chain" || piece == "cooperative") {
+            launch.grid = loop.even.grid;
+            launch.block = loop.even.block;
+            launch.sharedBytes = loop.even.sharedBytes;
+        }
+        launch.isCooperative = launch.shrinksToFit = piece == "cooperative";
+        return launch;
+    };
+    Schedule schedule{recipe.drive, {generated(recipe.pieces.back())}, 0, stateBuffer};
+    if (recipe.has("graph_step"))
+        schedule.launches.insert(schedule.launches.begin(), generated("graph_step"));
+    if (recipe.has("graph_pair")) {
+        schedule.launches.insert(schedule.launches.begin(), {loop.even, loop.odd});
+        schedule.bodySize = 3;
+        if (loop.steps % 2 != 0)
+            schedule.launches.push_back(loop.even);
+    } else {
+        schedule.bodySize = static_cast<int>(schedule.launches.size());
+    }
+    return schedule;
+}
+
+/// For reading only: the runner does this through the driver API.
+std::string hostCode(const Recipe& recipe, const Loop& loop) {
+    std::string body =
+        fmt::format("  {}<<<dim3{}, dim3{}, {}, stream>>>(/* the arguments of [loop] */);\n", loop.kernelName,
+                    describe(loop.even.grid), describe(loop.even.block), loop.even.sharedBytes);
+    if (loop.until)
+        body += fmt::format(
+            "  cudaMemcpyAsync(&value, watched, sizeof value, cudaMemcpyDeviceToHost, stream);\n  "
+            "cudaStreamSynchronize(stream);\n  if (value {} {}) break;\n{}",
+            loop.until->test, loop.until->limit,
+            loop.until->reset
+                ? "  cudaMemcpyAsync(watched, &reset, sizeof reset, cudaMemcpyHostToDevice, stream);\n"
+                : "");
+    else if (recipe.drive == Drive::HostSync)
+        body += "  cudaStreamSynchronize(stream);\n";
+    const std::string steps =
+        fmt::format("for (int step = 0; step < {}; ++step) {{\n{}}}\n", loop.steps, body);
+    if (recipe.drive == Drive::Graph)
+        return "// Set-up, once.\ncudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);\n" + steps +
+               "cudaStreamEndCapture(stream, &graph);\ncudaGraphInstantiate(&ready, "
+               "graph);\n\ncudaGraphLaunch(ready, stream);\ncudaStreamSynchronize(stream);\n";
+    return steps + (recipe.drive == Drive::HostQueued ? "cudaStreamSynchronize(stream);\n" : "");
+}
+
+std::string codeFor(const Recipe& recipe, const Contest& contest) {
+    if (recipe.pieces.empty())
+        return hostCode(recipe, contest.loop);
+    std::string code = generateCode(*contest.program, contest.loop, recipe.pieces);
+    if (recipe.has("calling"))
+        code += fmt::format("\n/* The PTX of {}:\n\n{}*/\n", kStepFunction,
+                            withoutDebugLines(contest.program->ptxListing().textOf(kStepFunction)));
+    return code;
 }
 
 bool launchesKernel(const Program& program, const std::string& parent, const std::string& kernel) {
@@ -48,15 +188,6 @@ bool launchesKernel(const Program& program, const std::string& parent, const std
                 open.push_back(child);
     }
     return seen.contains(kernel);
-}
-
-std::string hostLoopCode(const Loop& loop, bool waitsEachStep) {
-    return fmt::format("for (int step = 0; step < {}; ++step) {{\n  {}<<<dim3{}, dim3{}, {}, stream>>>(/* "
-                       "the arguments of [loop] */);\n{}",
-                       loop.steps, loop.kernelName, describe(loop.even.grid), describe(loop.even.block),
-                       loop.even.sharedBytes,
-                       waitsEachStep ? "  cudaStreamSynchronize(stream);\n}\n"
-                                     : "}\ncudaStreamSynchronize(stream);\n");
 }
 
 void addOwnParents(const Plan& plan, Contest& contest) {
@@ -74,38 +205,31 @@ void addOwnParents(const Plan& plan, Contest& contest) {
 
 Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params) {
     KL_ASSIGN(const Plan draft, makePlan({inputs.experiment, inputs.program, false}, params));
-    const ParentSources parents = generateParents(inputs.program, *draft.loop);
-    const auto withParents = buildWithParents(inputs.program, *draft.loop, parents);
+    const std::vector<Recipe> recipes = chooseRecipes(inputs.program, *draft.loop);
+    const auto built = buildWithGenerated(inputs.program, *draft.loop, recipes);
 
     Contest contest;
-    contest.program = withParents ? *withParents : std::make_shared<Program>(inputs.program);
-    // Planned again, since added code can change the symbols of an anonymous namespace.
+    contest.program = built ? *built : std::make_shared<Program>(inputs.program);
     KL_ASSIGN(Plan plan, makePlan({inputs.experiment, *contest.program}, params));
-    const Loop& loop = *plan.loop;
+    contest.loop = *plan.loop;
+    contest.limits = plan.limits;
+    contest.checks = plan.checks;
     contest.buffers = std::move(plan.buffers);
-    const int errorBuffer = static_cast<int>(contest.buffers.size());
-    contest.buffers.push_back({"the launch error", scalarType(Scalar::I32), 1});
+    const int stateBuffer = static_cast<int>(contest.buffers.size());
+    contest.buffers.push_back({"the loop's state", scalarType(Scalar::I32), kStateWords});
     contest.buffers.back().internal = true;
     std::ranges::move(variablesAsBuffers(*contest.program), std::back_inserter(contest.buffers));
 
-    contest.strategies = {
-        {"host-sync", {Drive::HostSync, {loop.even, loop.odd}, loop.steps}, hostLoopCode(loop, true)},
-        {"host-queued", {Drive::HostQueued, {loop.even, loop.odd}, loop.steps}, hostLoopCode(loop, false)}};
-    for (const GeneratedParent& parent : parents.parents) {
-        Strategy strategy{parent.strategy, {}, parents.prelude + "\n" + parent.source};
-        if (withParents)
-            strategy.schedule = {
-                Drive::InOrder,
-                {parentLaunch(*contest.program->findSymbol(parent.kernel), loop, errorBuffer)},
-                0,
-                errorBuffer};
-        else
-            strategy.whyNot = withParents.error()[0].message;
-        contest.strategies.push_back(std::move(strategy));
+    for (const Recipe& recipe : recipes) {
+        const std::string whyNot =
+            firstReason({{true, recipe.whyNot},
+                         {!built && !recipe.pieces.empty(), built ? "" : built.error()[0].message}});
+        contest.strategies.push_back(whyNot.empty() ? Strategy{recipe.strategy,
+                                                               scheduleFor(recipe, contest, stateBuffer),
+                                                               codeFor(recipe, contest)}
+                                                    : Strategy{recipe.strategy, {}, {}, whyNot});
     }
     addOwnParents(plan, contest);
-    contest.loop = loop;
-    contest.limits = plan.limits;
     return contest;
 }
 

@@ -18,6 +18,7 @@ struct Contest {
     std::vector<Strategy> strategies;        // The reference comes first.
     Loop loop;
     Limits limits;
+    std::vector<Check> checks;
 };
 
 /// `inputs.experiment` must have a loop.

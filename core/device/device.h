@@ -3,6 +3,7 @@
 #include "core/base/control.h"
 #include "core/protocol/work.h"
 
+#include <memory>
 #include <span>
 
 namespace kernellab {
@@ -14,11 +15,27 @@ using KernelHandle = void*;
 struct BoundLaunch {
     const Launch* launch = nullptr;
     KernelHandle kernel = nullptr;
+    Dim3 grid{};
     Bytes parameters;
     std::vector<void*> arguments;  // Into `parameters`, so a BoundLaunch is moved and never copied.
 };
 
-/// Something that runs kernels. All work is in one stream, and only launch() returns before its work is done.
+/// What these functions launch is recorded, not run.
+struct GraphRecipe {
+    /// Optional. Repeats until a kernel sets the condition with that handle to 0.
+    std::function<Status(std::uint64_t condition)> whileBody;
+    std::function<Status()> rest;
+};
+
+/// Must go before the device's next load().
+class Graph {
+public:
+    virtual ~Graph() = default;
+    virtual Status launch() = 0;
+};
+
+/// Something that runs kernels. All work is in one stream. Launches and write() may return before they are
+/// done.
 class Device {
 public:
     virtual ~Device() = default;
@@ -41,7 +58,11 @@ public:
     virtual Status copy(DeviceAddress to, DeviceAddress from, std::uint64_t bytes) = 0;
 
     virtual Status launch(BoundLaunch& launch) = 0;
+    virtual Result<std::unique_ptr<Graph>> buildGraph(const GraphRecipe& recipe) = 0;
     virtual Status synchronize() = 0;
+
+    /// Warnings about whatever makes timings unreliable right now.
+    virtual Findings disturbances() { return {}; }
 
     /// Marks in the stream. A device that has no real times answers nothing.
     virtual void markStart() = 0;

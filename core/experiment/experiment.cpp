@@ -1,7 +1,6 @@
 #include "core/experiment/experiment.h"
 
 #include "core/base/strings.h"
-#include "core/data/expression.h"
 
 #include <fmt/core.h>
 
@@ -107,50 +106,13 @@ Result<Experiment> parseExperiment(const SourceFile& source) {
         return experiment;
     experiment.hasBlock = true;
     experiment.root = std::move(*root);
-    KL_CHECK(experiment.root.allowOnly({"params", "buffers", "launch", "loop", "limits", "arch", "sources",
-                                        "include", "define", "std", "instantiate"}));
+    KL_CHECK(experiment.root.allowOnly({"params", "buffers", "launch", "loop", "limits", "variables", "check",
+                                        "arch", "sources", "include", "define", "std", "instantiate"}));
     KL_CHECK(readTargets(experiment));
     KL_CHECK(readFiles(experiment));
     KL_CHECK(readDefines(experiment));
     KL_CHECK(readInstantiations(experiment));
     return experiment;
-}
-
-Result<Params> resolveParams(const Experiment& experiment, const std::vector<std::string>& assignments) {
-    static const Setting kNone;
-    const Setting& table = experiment.root.find("params") ? *experiment.root.find("params") : kNone;
-    if (table.kind != Setting::Kind::Table)
-        return table.mistake("Write the params as a table: [params], then a line such as n = 4096.");
-    std::vector<std::string> names;
-    for (const Setting& param : table.items)
-        names.push_back(param.key);
-
-    std::map<std::string, std::string> assigned;
-    for (const std::string& assignment : assignments) {
-        const std::size_t equals = assignment.find('=');
-        const std::string name(trim(assignment.substr(0, equals)));
-        if (equals == std::string::npos)
-            return fail("wrong-call", fmt::format("--set takes NAME=VALUE, not '{}'.", assignment));
-        if (std::ranges::find(names, name) == names.end())
-            return fail("wrong-call", fmt::format("--set names '{}', which is not in [params].{}", name,
-                                                  suggestion(name, names)));
-        assigned[name] = assignment.substr(equals + 1);
-    }
-
-    Params params;
-    for (const Setting& param : table.items) {
-        if (!isIdentifier(param.key))
-            return fail("invalid-experiment",
-                        fmt::format("'{}' cannot name a param: use letters, digits and _.", param.key),
-                        param.keyWhere);
-        const auto given = assigned.find(param.key);
-        const Result<Number> value =
-            given == assigned.end() ? param.asNumber(params) : evaluate(given->second, params);
-        if (!value && given != assigned.end())
-            return fail("wrong-call", fmt::format("--set {}: {}", param.key, value.error()[0].message));
-        KL_ASSIGN(params[param.key], Result<Number>(value));
-    }
-    return params;
 }
 
 }  // namespace kernellab

@@ -30,7 +30,4 @@ struct Experiment {
 
 Result<Experiment> parseExperiment(const SourceFile& source);
 
-/// Evaluates [params] in order. Each of `assignments` is NAME=VALUE, and wins over the file.
-Result<Params> resolveParams(const Experiment& experiment, const std::vector<std::string>& assignments);
-
 }  // namespace kernellab

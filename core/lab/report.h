@@ -13,6 +13,17 @@ struct BufferHandle {
     int index = 0;
     std::string snapshot{};
     std::uint64_t job = 0;  // The handle is good until the session's next job.
+    std::string minus{};    // A snapshot to subtract.
+
+    /// The type of what is read: a difference has a double for each field.
+    ValueType shownType() const {
+        ValueType shown = type;
+        for (std::uint32_t i = 0; !minus.empty() && i < shown.fields.size(); ++i) {
+            shown.fields[i] = {type.fields[i].name, Scalar::F64, i * 8};
+            shown.size = i * 8 + 8;
+        }
+        return shown;
+    }
 };
 
 struct BufferValues {
@@ -27,6 +38,8 @@ struct Report {
     StageReport load, run;
     std::string printed;  // Device printf.
     std::vector<BufferHandle> buffers;
+    std::vector<std::string>
+        outputs;  // The strategies whose buffers can be read, as snapshots of those names.
     std::vector<BufferValues> values;  // Of the buffers that were asked for.
     std::optional<Comparison> comparison;
     std::optional<Comparison> recorded;  // A GPU's times for the same experiment, where this device has none.

@@ -3,9 +3,12 @@
 #include "core/base/stopwatch.h"
 #include "core/base/strings.h"
 #include "core/compare/referee.h"
+#include "core/compare/sweep.h"
+#include "core/data/npy.h"
 #include "core/doctor/causes.h"
 #include "core/doctor/run_faults.h"
 #include "core/os/system.h"
+#include "core/plan/buffers.h"
 #include "core/report/result_file.h"
 #include "core/run/module_image.h"
 
@@ -50,17 +53,19 @@ public:
         KL_ASSIGN(const Params params,
                   resolveParams(build_.experiment, build_.request.overrides.assignments));
         KL_ASSIGN(Plan plan, makePlan({build_.experiment, *build_.program}, params));
-        KL_CHECK(load(*build_.program, {{}, plan.limits, {}, std::move(plan.buffers)}));
+        KL_CHECK(load(*build_.program, {{}, plan.limits, {}, std::move(plan.buffers)}, control_));
 
         control_.report({"Running"});
         const Stopwatch clock;
         const auto outcome = runner_.ask<protocol::Outcome>(
-            protocol::Execute{{Drive::InOrder, plan.launches}}, options_.timeoutSeconds, control_);
+            protocol::Execute{{Drive::InOrder, plan.launches}, {}, {}, {}, 0, {}, plan.checks},
+            options_.timeoutSeconds, control_);
         report_.printed = runner_.takePrinted();
         report_.run = stageOf(outcome.map([](const auto&) {}), clock);
         if (!outcome)
             return Failure(outcome.error());
         append(report_.findings, outcome->failedLaunches);
+        append(report_.findings, outcome->failedChecks);
         // The time that the simulator took says nothing about the kernels.
         report_.run = {report_.ok() ? StageReport::State::Done : StageReport::State::Failed,
                        outcome->timing ? std::optional(outcome->timing->wallUs / 1e3) : std::nullopt};
@@ -71,37 +76,71 @@ public:
         if (!build_.experiment.loop())
             return fail(nothingToRun(build_, "[loop]"));
         KL_ASSIGN(report_.device, session_.chooseDevice(options_.device, control_));
-        KL_ASSIGN(const Params params,
-                  resolveParams(build_.experiment, build_.request.overrides.assignments));
-        control_.report({"Writing the device loops"});
-        KL_ASSIGN(const Contest contest, prepareContest({build_.experiment, *build_.program}, params));
-        KL_CHECK(load(*contest.program, {{}, contest.limits, {}, contest.buffers, true}));
+        KL_ASSIGN(const Sweep sweep, resolveSweep(build_.experiment, build_.request.overrides.assignments));
+        Comparison& comparison =
+            report_.comparison.emplace(Comparison{*report_.device,
+                                                  {},
+                                                  {},
+                                                  fmt::format("{:%F}", fmt::gmtime(std::time(nullptr))),
+                                                  build_.program->sources,
+                                                  describeOptions(build_),
+                                                  false,
+                                                  sweep.swept});
+        comparison.sources[0] = build_.request.sources[0];
+        if (!comparison.hasTimes())
+            report_.recorded = recordedComparison(build_);
 
         const Stopwatch clock;
-        Referee referee(runner_, contest, params, options_.timeoutSeconds, control_);
-        const Status status =
-            referee.verify().and_then([&] { return referee.measure(options_.measureSeconds); });
-        report_.run = stageOf(status, clock);
-        report_.printed = referee.printed();
-        append(report_.findings, referee.findings());
-        report_.comparison = Comparison{*report_.device,
-                                        referee.rows(),
-                                        {},
-                                        fmt::format("{:%F}", fmt::gmtime(std::time(nullptr))),
-                                        build_.program->sources,
-                                        describeOptions(build_)};
-        report_.comparison->sources[0] = build_.request.sources[0];
-        if (!report_.comparison->hasTimes()) {
-            report_.run.ms.reset();
-            report_.recorded = recordedComparison(build_);
+        Status status;
+        for (std::size_t point = 0; status && point < sweep.points.size(); ++point) {
+            const auto inSweep = [&](const Progress& progress) {
+                control_.report({describePoint({{}, sweep.points[point]}, sweep.swept) + ": " + progress.text,
+                                 (static_cast<double>(point) + std::max(0.0, progress.fraction)) /
+                                     static_cast<double>(sweep.points.size())});
+            };
+            status = compareAt(sweep.points[point],
+                               sweep.swept.empty() ? control_ : Control{control_.stop, inSweep});
         }
-        for (const Strategy& strategy : contest.strategies)
-            report_.comparison->code[strategy.name] = strategy.code;
+        if (comparison.rows.empty()) {
+            report_.comparison.reset();
+            return status;
+        }
+        report_.run = stageOf(status, clock);
+        if (!comparison.hasTimes())
+            report_.run.ms.reset();
         return status.and_then([this] { return offerBuffers(std::string(kReferenceStrategy)); });
     }
 
 private:
-    Status load(const Program& program, protocol::Setup setup) {
+    /// Adds the rows for one point of the sweep, as far as they get.
+    Status compareAt(const Params& params, const Control& control) {
+        control.report({"Writing the other loops"});
+        KL_ASSIGN(const Contest contest, prepareContest({build_.experiment, *build_.program}, params));
+        KL_CHECK(load(*contest.program, {{}, contest.limits, {}, contest.buffers, true}, control));
+        Comparison& comparison = *report_.comparison;
+        for (const Strategy& strategy : contest.strategies)
+            comparison.code[strategy.name] = strategy.code;
+
+        Referee referee(runner_, contest, params, options_.timeoutSeconds, control);
+        const auto publish = [&, earlier = comparison.rows.size()] {
+            comparison.rows.resize(earlier);
+            comparison.rows.insert(comparison.rows.end(), referee.rows().begin(), referee.rows().end());
+            if (options_.onPartial)
+                options_.onPartial(comparison);
+        };
+        const Status status =
+            referee.verify().and_then([&] { return referee.measure(options_.measureSeconds, publish); });
+        publish();
+        report_.outputs.clear();
+        for (const Row& row : referee.rows())
+            if (row.state != Row::State::NotApplicable)
+                report_.outputs.push_back(row.strategy);
+        report_.printed = referee.printed();
+        append(report_.findings, referee.findings());
+        return status;
+    }
+    Status load(const Program& program, protocol::Setup setup, const Control& control) {
+        handles_.clear();
         std::vector<std::string> names;
         for (int i = 0; i < std::ssize(setup.buffers); ++i) {
             if (const BufferSpec& buffer = setup.buffers[i]; !buffer.internal) {
@@ -109,6 +148,10 @@ private:
                 names.push_back(buffer.name);
             }
         }
+        for (const auto& [name, file] : options_.write)
+            if (std::ranges::find(names, name) == names.end())
+                return fail("wrong-call", fmt::format("There is no buffer '{}' to write.{}", name,
+                                                      suggestion(name, names)));
         for (const std::string& name : options_.print) {
             const auto handle = std::ranges::find(handles_, name, &BufferHandle::name);
             if (handle == handles_.end())
@@ -119,7 +162,7 @@ private:
                                                       name, withCommas(kMaxPrintedValues)));
         }
 
-        control_.report({"Loading"});
+        control.report({"Loading"});
         const Stopwatch clock;
         const Status status = sendSetup(program, std::move(setup));
         report_.load = stageOf(status, clock);
@@ -131,6 +174,8 @@ private:
         setup.device = report_.device->kind;
         KL_ASSIGN(setup.module, moduleImage(program, *report_.device));
         setup.module.order = options_.order;
+        setup.module.hasVariables |= std::ranges::any_of(
+            setup.buffers, [](const BufferSpec& buffer) { return !buffer.variable.empty(); });
         if (setup.device == DeviceKind::Gpu && options_.order.kind != Order::Kind::Forward)
             report_.findings.push_back(
                 warning("order-ignored", "A GPU chooses its own order, so the one asked for has no effect."));
@@ -144,8 +189,10 @@ private:
         report_.buffers = handles_;
         for (BufferHandle& buffer : report_.buffers) {
             buffer.snapshot = snapshot;
+            if (const auto file = options_.write.find(buffer.name); file != options_.write.end())
+                KL_CHECK(session_.save(buffer, file->second, control_));
             if (std::ranges::find(options_.print, buffer.name) != options_.print.end()) {
-                KL_ASSIGN(Bytes bytes, session_.read(buffer, 0, buffer.count, control_));
+                KL_ASSIGN(Bytes bytes, session_.read(buffer, {0, buffer.count}, control_));
                 report_.values.push_back({buffer, std::move(bytes)});
             }
         }
@@ -197,14 +244,43 @@ Report Session::compare(const Build& build, const RunOptions& options, const Con
     return Job(*this, build, options, control).perform(&Job::compare);
 }
 
-Result<Bytes> Session::read(const BufferHandle& buffer, std::uint64_t first, std::uint64_t count,
-                            const Control& control) {
+Result<Bytes> Session::read(const BufferHandle& buffer, const ElementRange& range, const Control& control) {
     if (buffer.job != jobs_)
         return fail("results-gone", "The runner no longer holds these buffers.");
     KL_ASSIGN(protocol::Data data,
-              runner_.ask<protocol::Data>(protocol::Read{buffer.index, buffer.snapshot, first, count},
+              runner_.ask<protocol::Data>(protocol::Read{buffer.index, buffer.snapshot, range},
                                           kHousekeepingSeconds, control));
-    return std::move(data.bytes);
+    if (buffer.minus.empty())
+        return std::move(data.bytes);
+    KL_ASSIGN(const Bytes other,
+              read({buffer.name, buffer.type, buffer.count, buffer.index, buffer.minus, buffer.job}, range,
+                   control));
+    Bytes differences;
+    for (std::size_t at = 0; at < other.size(); at += buffer.type.size) {
+        for (const Field& field : buffer.type.fields) {
+            const auto value = [&](const Bytes& bytes) {
+                return loadNumber(field.scalar, &bytes[at + field.offset]).asReal();
+            };
+            storeAs(&*differences.insert(differences.end(), sizeof(double), 0),
+                    value(data.bytes) - value(other));
+        }
+    }
+    return differences;
+}
+
+Status Session::save(const BufferHandle& buffer, const fs::path& path, const Control& control) {
+    if (buffer.count * buffer.type.size > kMaxDataFileBytes)
+        return fail("input-too-large", fmt::format("'{}' is larger than the {} that can be written.",
+                                                   buffer.name, describeBytes(kMaxDataFileBytes)));
+    KL_ASSIGN(std::string file, toLower(path.string()).ends_with(".npy")
+                                    ? npyHeader(buffer.type, buffer.count)
+                                    : std::string());
+    for (ElementRange piece{0, std::max<std::uint64_t>(1, (16 << 20) / buffer.type.size)};
+         piece.first < buffer.count; piece.first += piece.count) {
+        KL_ASSIGN(const Bytes bytes, read(buffer, piece, control));
+        file += asText(bytes);
+    }
+    return writeFileAtomically(path, file);
 }
 
 std::optional<int> localGpuSm() {

@@ -11,9 +11,11 @@ enum class DeviceChoice { Auto, Gpu, Cpu };
 struct RunOptions {
     DeviceChoice device = DeviceChoice::Auto;
     double timeoutSeconds = 10;
-    double measureSeconds = 1.5;       // How long Compare goes on sampling a noisy result.
-    std::vector<std::string> print{};  // Buffers whose values the report should hold.
+    double measureSeconds = 1;                   // How long Compare goes on sampling a noisy result.
+    std::vector<std::string> print{};            // Buffers whose values the report should hold.
+    std::map<std::string, std::string> write{};  // Files to save buffers in, by buffer.
     Order order{};
+    std::function<void(const Comparison&)> onPartial{};  // Told of results as they come, on the job's thread.
 };
 
 /// Runs builds on a device, through a runner that stays warm. For one thread at a time.
@@ -31,8 +33,10 @@ public:
     Report run(const Build& build, const RunOptions& options, const Control& control = {});
     Report compare(const Build& build, const RunOptions& options, const Control& control = {});
 
-    Result<Bytes> read(const BufferHandle& buffer, std::uint64_t first, std::uint64_t count,
-                       const Control& control = {});
+    Result<Bytes> read(const BufferHandle& buffer, const ElementRange& range, const Control& control = {});
+
+    /// As a NumPy array if the name ends in .npy, and else as raw bytes.
+    Status save(const BufferHandle& buffer, const fs::path& path, const Control& control = {});
 
     int runnerProcessId() { return runner_.processId(); }
 

@@ -1,5 +1,6 @@
 #include "core/plan/buffers.h"
 
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
 #include "core/data/expression.h"
 #include "core/data/npy.h"
@@ -81,32 +82,68 @@ Status planList(const Setting& init, const Plan& plan, BufferSpec& buffer) {
     return {};
 }
 
-Status planCount(const Setting& table, const PlanInputs& inputs, const Params& params, BufferSpec& buffer) {
-    const Setting* count = table.find("count");
+Result<Bytes> readDataFile(const Setting& name, const fs::path& folder, const ValueType& type);
+
+Result<std::uint64_t> planCount(const Setting& table, const PlanInputs& inputs, const Params& params,
+                                const ValueType& type) {
     const Setting* init = table.find("init");
-    const Setting* file = dataFileOf(init);
-    if (count) {
-        KL_ASSIGN(buffer.count, count->asInteger(params, 0, kMaxBufferBytes / buffer.type.size));
-    }
-    if (file && (inputs.readDataFiles || !count)) {
-        KL_ASSIGN(Bytes bytes, readDataFile(*file, inputs.experiment.folder, buffer.type));
-        const std::uint64_t held = bytes.size() / buffer.type.size;
-        if (count && held != buffer.count)
-            return file->mistake(fmt::format("The file holds {}, but 'count' is {}.", counted(held, "value"),
-                                             withCommas(buffer.count)));
-        buffer.count = held;
-        buffer.patches.push_back({0, std::move(bytes)});
-    } else if (!count && init && init->kind == Kind::Array) {
-        buffer.count =
-            init->items.size() / (listsComponents(*init, buffer.type) ? buffer.type.fields.size() : 1);
-    } else if (!count) {
-        KL_CHECK(table.require("count"));
+    if (const Setting* file = dataFileOf(init); file && !table.find("count"))
+        return readDataFile(*file, inputs.experiment.folder, type).map([&type](const Bytes& bytes) {
+            return bytes.size() / type.size;
+        });
+    if (init && init->kind == Kind::Array && !table.find("count"))
+        return init->items.size() / (listsComponents(*init, type) ? type.fields.size() : 1);
+    KL_ASSIGN(const Setting* count, table.require("count"));
+    return count->asInteger(params, 0, kMaxBufferBytes / type.size);
+}
+
+/// `set = { 0 = 1, "n / 2" = 5 }`: single elements, after the fill.
+Status planOverrides(const Setting& set, const Plan& plan, BufferSpec& buffer) {
+    if (set.kind != Kind::Table)
+        return set.mistake(R"('set' gives elements by their index, as in { 0 = 1, "n / 2" = 5 }.)");
+    for (const Setting& item : set.items) {
+        const Setting key{Kind::Text, "the index", item.keyWhere, item.keyWhere, {}, {}, item.key};
+        KL_ASSIGN(const std::uint64_t index,
+                  key.asInteger(plan.params, 0, static_cast<std::int64_t>(buffer.count) - 1));
+        Patch patch{index * buffer.type.size, Bytes(buffer.type.size)};
+        std::vector<PointerSlot> pointers;
+        KL_CHECK(writeValue(item, buffer.type, 0, fmt::format("{}[{}]", buffer.name, index), plan,
+                            {patch.bytes, pointers}));
+        for (const PointerSlot& slot : pointers)
+            buffer.pointers.push_back({patch.offset + slot.offset, slot.buffer});
+        buffer.patches.push_back(std::move(patch));
     }
     return {};
 }
 
+/// The source tells a variable's type and size.
+Result<BufferSpec> declareVariable(const Setting& table, const PlanInputs& inputs, const Plan& plan) {
+    KL_CHECK(table.allowOnly({"init", "set"}));
+    if (plan.findBuffer(table.key) || plan.params.contains(table.key))
+        return fail("invalid-experiment", fmt::format("'{}' already names a buffer or a param.", table.key),
+                    table.keyWhere);
+    std::vector<std::string> names;
+    for (const Symbol& symbol : inputs.program.symbols) {
+        if (symbol.kind != SymbolKind::Variable || symbol.isInternal || symbol.size.value_or(0) == 0)
+            continue;
+        names.push_back(shortName(symbol.name));
+        if (names.back() != table.key)
+            continue;
+        KL_ASSIGN(const ValueType type, table.locate(resolveVariableType(inputs.program, table.key)));
+        BufferSpec buffer{table.key, type, *symbol.size / type.size};
+        buffer.seed = stableHash(buffer.name);
+        buffer.variable = symbol.name;
+        buffer.where = table.keyWhere;
+        return buffer;
+    }
+    return fail("invalid-experiment",
+                fmt::format("The program has no __device__ or __constant__ variable '{}'.{}", table.key,
+                            suggestion(table.key, names)),
+                table.keyWhere);
+}
+
 Result<BufferSpec> declareBuffer(const Setting& table, const PlanInputs& inputs, const Params& params) {
-    KL_CHECK(table.allowOnly({"type", "count", "init", "seed"}));
+    KL_CHECK(table.allowOnly({"type", "count", "init", "seed", "set"}));
     if (params.contains(table.key))
         return fail("invalid-experiment", fmt::format("'{}' names both a param and a buffer.", table.key),
                     table.keyWhere);
@@ -115,7 +152,7 @@ Result<BufferSpec> declareBuffer(const Setting& table, const PlanInputs& inputs,
     BufferSpec buffer{table.key, {}};
     buffer.where = table.keyWhere;
     KL_ASSIGN(buffer.type, type->locate(resolveType(inputs.program, type->text)));
-    KL_CHECK(planCount(table, inputs, params, buffer));
+    KL_ASSIGN(buffer.count, planCount(table, inputs, params, buffer.type));
     buffer.seed = stableHash(buffer.name);
     if (const Setting* seed = table.find("seed")) {
         KL_ASSIGN(buffer.seed, seed->asInteger(params, 0, INT64_MAX));
@@ -123,8 +160,7 @@ Result<BufferSpec> declareBuffer(const Setting& table, const PlanInputs& inputs,
     return buffer;
 }
 
-}  // namespace
-
+/// The elements of a .npy file converted to `type`, or the bytes of any other file as they are.
 Result<Bytes> readDataFile(const Setting& name, const fs::path& folder, const ValueType& type) {
     const auto path = findFileLoosely(folder, name.text);
     if (!path)
@@ -151,21 +187,50 @@ Result<Bytes> readDataFile(const Setting& name, const fs::path& folder, const Va
     return bytes;
 }
 
-Status planBuffers(const PlanInputs& inputs, Plan& plan) {
-    const Setting* buffers = inputs.experiment.root.find("buffers");
-    if (!buffers)
-        return {};
-    if (buffers->kind != Kind::Table)
-        return buffers->mistake(
-            R"(Write the buffers as a table: [buffers], then a line such as a = { type = "float", count = 8 }.)");
-    // All are declared before any is filled, since one may point to a later one.
-    for (const Setting& table : buffers->items) {
-        KL_ASSIGN(BufferSpec buffer, declareBuffer(table, inputs, plan.params));
-        plan.buffers.push_back(std::move(buffer));
+}  // namespace
+
+Status planContents(const Setting& init, const PlanInputs& inputs, const Plan& plan, BufferSpec& buffer) {
+    const Setting* file = dataFileOf(&init);
+    if (!file) {
+        // One struct or pointer is a value, and may name buffers; a formula cannot.
+        if (buffer.count == 1 && init.kind != Kind::Array &&
+            std::ranges::count(buffer.type.fields, Scalar::Pointer, &Field::scalar) > 0)
+            return planList({Kind::Array, init.key, init.where, init.where, {}, {}, {}, false, {init}}, plan,
+                            buffer);
+        return (init.kind == Kind::Array ? planList : planFormula)(init, plan, buffer);
     }
-    for (std::size_t i = 0; i < buffers->items.size(); ++i)
-        if (const Setting* init = buffers->items[i].find("init"); init && !dataFileOf(init))
-            KL_CHECK((init->kind == Kind::Array ? planList : planFormula)(*init, plan, plan.buffers[i]));
+    if (!inputs.readDataFiles)
+        return {};
+    KL_ASSIGN(Bytes bytes, readDataFile(*file, inputs.experiment.folder, buffer.type));
+    if (bytes.size() != buffer.bytes())
+        return file->mistake(fmt::format("The file holds {}, but {} are needed.",
+                                         counted(bytes.size() / buffer.type.size, "value"),
+                                         withCommas(buffer.count)));
+    buffer.patches.push_back({0, std::move(bytes)});
+    return {};
+}
+
+Status planBuffers(const PlanInputs& inputs, Plan& plan) {
+    // All are declared before any is filled, since one may point to a later one.
+    std::vector<const Setting*> tables;
+    for (const std::string_view name : {"buffers", "variables"}) {
+        const Setting* section = inputs.experiment.root.find(name);
+        if (section && section->kind != Kind::Table)
+            return section->mistake(
+                fmt::format("Write the {0} as a table: [{0}], then a line NAME = {{ ... }} for each.", name));
+        for (std::size_t i = 0; section && i < section->items.size(); ++i) {
+            const Setting& table = *tables.emplace_back(&section->items[i]);
+            KL_ASSIGN(BufferSpec buffer, name == "buffers" ? declareBuffer(table, inputs, plan.params)
+                                                           : declareVariable(table, inputs, plan));
+            plan.buffers.push_back(std::move(buffer));
+        }
+    }
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+        if (const Setting* init = tables[i]->find("init"))
+            KL_CHECK(planContents(*init, inputs, plan, plan.buffers[i]));
+        if (const Setting* set = tables[i]->find("set"))
+            KL_CHECK(planOverrides(*set, plan, plan.buffers[i]));
+    }
     return {};
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/demangle.h"
 #include "core/base/strings.h"
 #include "core/plan/buffers.h"
+#include "core/plan/checks.h"
 #include "core/plan/launches.h"
 
 #include <fmt/core.h>
@@ -44,8 +45,40 @@ Result<std::map<int, int>> planSwap(const Setting& swap, const Plan& plan) {
     return partners;
 }
 
+/// "done", which stands for "done != 0", or a comparison such as "residual < 1e-6".
+Result<Until> planUntil(const Setting& condition, const Setting* reset, const Plan& plan) {
+    KL_ASSIGN(const std::string text, condition.asText());
+    const std::size_t start = std::min(text.find_first_of("<>=!"), text.size());
+    const std::size_t end = std::min(text.find_first_not_of("<>=!", start), text.size());
+    Setting name = condition;
+    Setting limit = condition;
+    name.text = trim(text.substr(0, start));
+    limit.text = start < text.size() ? text.substr(end) : "0";
+    Until until{0, {}, start < text.size() ? text.substr(start, end - start) : "!="};
+    if (name.text.empty() || !contains(" < <= > >= == != ", " " + until.test + " "))
+        return condition.mistake(
+            R"('until' names a flag, as in "done", or compares a buffer, as in "residual < 1e-6".)");
+    KL_ASSIGN(until.buffer, findBuffer(name, plan));
+    const BufferSpec& buffer = plan.buffers[until.buffer];
+    until.scalar = buffer.type.fields[0].scalar;
+    if (!buffer.type.isScalar() || buffer.count == 0 || until.scalar == Scalar::F16 ||
+        until.scalar == Scalar::BF16)
+        return condition.mistake(fmt::format(
+            "'until' reads the first element of '{}', which must be an integer, a float or a double.",
+            buffer.name));
+    KL_ASSIGN(const Number value, limit.asNumber(plan.params));
+    until.limit = value.asReal();
+    if (!reset || reset->kind != Setting::Kind::Flag || reset->flag) {
+        KL_ASSIGN(const Number to,
+                  reset && reset->kind != Setting::Kind::Flag ? reset->asNumber(plan.params) : Number());
+        until.reset = to.asReal();
+    }
+    return until;
+}
+
 Result<Loop> planLoop(const Setting& table, const PlanInputs& inputs, const Plan& plan) {
-    KL_CHECK(table.allowOnly({"kernel", "grid", "block", "shared", "args", "swap", "steps", "tolerance"}));
+    KL_CHECK(table.allowOnly(
+        {"kernel", "grid", "block", "shared", "args", "swap", "steps", "tolerance", "until", "reset"}));
     Loop loop;
     KL_ASSIGN(loop.even, planLaunch(table, inputs, plan, true));
     loop.odd = loop.even;
@@ -62,6 +95,9 @@ Result<Loop> planLoop(const Setting& table, const PlanInputs& inputs, const Plan
         for (PointerSlot& slot : loop.odd.pointers)
             if (const auto partner = partners.find(slot.buffer); partner != partners.end())
                 slot.buffer = partner->second;
+    }
+    if (const Setting* until = table.find("until")) {
+        KL_ASSIGN(loop.until, planUntil(*until, table.find("reset"), plan));
     }
     if (const Setting* tolerance = table.find("tolerance")) {
         KL_ASSIGN(const Number value, tolerance->asNumber(plan.params));
@@ -103,6 +139,7 @@ Result<Plan> makePlan(const PlanInputs& inputs, const Params& params) {
     if (const Setting* loop = inputs.experiment.loop()) {
         KL_ASSIGN(plan.loop, planLoop(*loop, inputs, plan));
     }
+    KL_CHECK(planChecks(inputs, plan));
     return plan;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/build/program.h"
-#include "core/experiment/experiment.h"
+#include "core/experiment/params.h"
 #include "core/protocol/work.h"
 
 namespace kernellab {
@@ -11,6 +11,7 @@ struct Loop {
     std::string kernelName;  // As C++ can name it from global scope.
     std::int64_t steps = 0;
     double tolerance = 0;
+    std::optional<Until> until;  // Then `steps` is the most that may run.
 };
 
 /// An experiment with every number worked out, and every launch checked against its kernel.
@@ -20,6 +21,7 @@ struct Plan {
     std::vector<Launch> launches;
     std::optional<Loop> loop;
     Limits limits;
+    std::vector<Check> checks;
 
     std::optional<int> findBuffer(std::string_view name) const;
     std::vector<std::string> bufferNames() const;

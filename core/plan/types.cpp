@@ -22,13 +22,16 @@ bool looksLikeAType(std::string_view text) {
 /// Only the compiler knows a struct's layout, and it tells it in the debug information of a kernel that takes
 /// one.
 Result<ValueType> askCompiler(const Program& program, const SourceFile& source, const std::string& spelling) {
+    constexpr const char* kElementOf =
+        "template <class T> struct LabElement { typedef T Type; };\n"
+        "template <class T, size_t N> struct LabElement<T[N]> : LabElement<T> {};";
     BuildOptions options = program.options;
     options.arch = options.arch.real();
     options.debugInfo = true;
     options.instantiate.clear();
     const SourceFile probe{source.name,
-                           fmt::format("{}\nextern \"C\" __global__ void {}({}* kernellab_value) {{}}\n",
-                                       source.text, kProbeKernel, spelling)};
+                           fmt::format("{}\n{}\nextern \"C\" __global__ void {}({}* kernellab_value) {{}}\n",
+                                       source.text, kElementOf, kProbeKernel, spelling)};
     KL_ASSIGN(const auto unit, compileUnit(probe, options));
     return readPointeeType(unit->output.cubin, kProbeKernel);
 }
@@ -51,6 +54,16 @@ Result<ValueType> resolveType(const Program& program, const std::string& spellin
                 fmt::format("Unknown type '{}'.{}", spelling, suggestion(spelling, builtInTypeNames())), {},
                 "Use a scalar type such as float, a vector type such as float4, or a struct that the source "
                 "defines.");
+}
+
+Result<ValueType> resolveVariableType(const Program& program, const std::string& name) {
+    for (const SourceFile& source : program.sources) {
+        if (Result<ValueType> type =
+                askCompiler(program, source, fmt::format("LabElement<decltype({})>::Type", name)))
+            return type->isScalar() ? scalarType(type->fields[0].scalar)
+                                    : builtInType(type->name).value_or(*type);
+    }
+    return fail("invalid-experiment", fmt::format("The type of '{}' is not known.", name));
 }
 
 Result<ValueType> resolveType(const Program& program, const Parameter& parameter) {

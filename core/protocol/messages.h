@@ -8,7 +8,7 @@
 namespace kernellab::protocol {
 
 /// Raise it with any change to these structs, or to those of work.h.
-constexpr int kVersion = 2;
+constexpr int kVersion = 3;
 
 /// The runner's first output is this, the version, and a line end.
 constexpr std::string_view kGreeting = "kernellab-runner protocol ";
@@ -36,11 +36,13 @@ struct Execute {
     std::string compareWith{};
     std::string keepAs{};
     double tolerance = 0;
+    std::string loopName{};  // Keeps the readied schedule, with its graph, for Sample.
+    std::vector<Check> checks{};
 };
 
-/// Times each schedule in turn, `rounds` times over, each time from the inputs. Answered by Samples.
+/// Times each kept loop in turn, `rounds` times over, each time from the inputs. Answered by Samples.
 struct Sample {
-    std::vector<Schedule> schedules;
+    std::vector<std::string> loops;
     int rounds = 1;
 };
 
@@ -48,8 +50,7 @@ struct Sample {
 struct Read {
     int buffer = 0;
     std::string snapshot;  // Empty for the buffer as it is now.
-    std::uint64_t first = 0;
-    std::uint64_t count = 0;  // In elements.
+    ElementRange range{};
 };
 
 using Request = std::variant<Describe, Setup, Execute, Sample, Read>;
@@ -69,18 +70,21 @@ struct Mismatch {
 struct Timing {
     double wallUs = 0;
     double gpuUs = 0;
+    double setupUs = 0;  // For building a graph, once.
 };
 
 struct Outcome {
     std::optional<Timing> timing;  // Only a GPU has one.
     std::optional<Mismatch> mismatch;
     int lostLaunchError = 0;  // A cudaError_t.
-    Findings failedLaunches;
+    Findings failedLaunches, failedChecks;
     LaunchCounts counts;
+    std::int64_t steps = 0;  // That a HostSync loop ran.
 };
 
 struct Samples {
-    std::vector<std::vector<Outcome>> bySchedule;
+    std::vector<std::vector<Outcome>> byLoop;
+    Findings disturbances;
 };
 
 struct Data {

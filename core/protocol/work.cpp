@@ -10,6 +10,13 @@ std::string describe(const Dim3& extent) {
     return fmt::format("({}, {}, {})", extent[0], extent[1], extent[2]);
 }
 
+bool Until::holds(double value) const {
+    if (test == "!=")
+        return value != limit;
+    return (test.starts_with('<') && value < limit) || (test.starts_with('>') && value > limit) ||
+           (test.ends_with('=') && value == limit);
+}
+
 std::string launchShapeProblem(const Dim3& grid, const Dim3& block) {
     if (std::ranges::min(grid) == 0)
         return fmt::format("the grid {} is empty", describe(grid));

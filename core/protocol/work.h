@@ -39,6 +39,7 @@ struct Launch {
     std::vector<StepSlot> stepSlots{};
     Location where{};
     bool isCooperative = false;  // All blocks run at once, and may meet at a grid barrier.
+    bool shrinksToFit = false;   // The grid becomes one row of as many blocks as the device holds at once.
 };
 
 /// How the host issues a schedule's launches.
@@ -46,13 +47,48 @@ enum class Drive : std::uint8_t {
     InOrder,     // Each once, waiting after each so that a fault has an owner.
     HostSync,    // Step s is launches[s % size]; waits after each.
     HostQueued,  // The same, with one wait at the end.
+    Graph,       // The same, captured in one graph beforehand.
+    GraphWhile,  // A graph: a WHILE node around the first `bodySize` launches, then the rest.
+};
+
+/// Ends a loop early, when the first element of a buffer passes a test after a step.
+struct Until {
+    int buffer = 0;
+    Scalar scalar{};
+    std::string test;  // A comparison operator of C.
+    double limit = 0;
+    std::optional<double> reset{};  // What the element is set to before the next step.
+
+    bool holds(double value) const;
 };
 
 struct Schedule {
     Drive drive = Drive::InOrder;
     std::vector<Launch> launches;
     std::int64_t steps = 0;
-    int errorBuffer = -1;  // Where a generated parent leaves the error of a launch that it lost.
+    int errorBuffer = -1;          // Where a generated parent leaves the error of a launch that it lost.
+    std::optional<Until> until{};  // For HostSync.
+    int bodySize = 0;              // The body's last launch takes the node's handle as its last parameter.
+};
+
+/// What a buffer must hold after a run.
+struct Check {
+    int buffer = 0;
+    bool sorted = false;
+    std::optional<Number> sum;
+    std::optional<int> equalsBuffer;
+    double tolerance = 0;
+    Location where;
+};
+
+/// `rows` runs of `count` elements, each run `pitch` after the last. What lies past the buffer's end is left
+/// out.
+struct ElementRange {
+    std::uint64_t first = 0;
+    std::uint64_t count = 0;
+    std::uint64_t stride = 1;
+    std::uint64_t rows = 1;
+    std::uint64_t pitch = 0;
 };
 
 /// 0 leaves the driver's default.

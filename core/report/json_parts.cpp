@@ -35,6 +35,8 @@ Json rowJson(const Row& row) {
             {"gpu_us_per_step", gpu ? Json(gpu->median) : Json()},
             {"gpu_samples_us", row.gpuSamplesUs},
             {"noise", summary ? Json(summary->noise()) : Json()},
+            {"steps", row.steps},
+            {"setup_us", orNull(row.setupUs)},
             {"host_launches", row.counts.hostLaunches},
             {"host_waits", row.counts.hostWaits},
             {"device_launches", orNull(row.counts.deviceLaunches)},

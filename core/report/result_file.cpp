@@ -23,10 +23,16 @@ Row rowFrom(const Json& json) {
     json.at("reason").get_to(row.reason);
     json.at("samples_us").get_to(row.samplesUs);
     json.at("gpu_samples_us").get_to(row.gpuSamplesUs);
+    if (row.samplesUs.size() != row.gpuSamplesUs.size() ||
+        std::ranges::any_of(row.samplesUs, [](double us) { return !(us > 0); }))
+        throw std::runtime_error("the samples of " + row.strategy + " are no times");
     json.at("host_launches").get_to(row.counts.hostLaunches);
     json.at("host_waits").get_to(row.counts.hostWaits);
     if (!json.at("device_launches").is_null())
         row.counts.deviceLaunches = json.at("device_launches").get<std::uint64_t>();
+    row.steps = json.at("steps");
+    if (!json.at("setup_us").is_null())
+        row.setupUs = json.at("setup_us").get<double>();
     return row;
 }
 
@@ -47,6 +53,7 @@ Comparison comparisonFrom(const Json& json) {
             {source.at("name").get<std::string>(), source.at("text").get<std::string>()});
     for (const Json& row : json.at("rows"))
         comparison.rows.push_back(rowFrom(row));
+    json.at("swept").get_to(comparison.swept);
     comparison.isRecorded = true;
     return comparison;
 }
@@ -64,6 +71,7 @@ std::string toResultFile(const Comparison& comparison) {
                                              return Json{{"name", source.name}, {"text", source.text}};
                                          })},
                      {"code", comparison.code},
+                     {"swept", comparison.swept},
                      {"rows", arrayOf(comparison.rows, rowJson)}});
 }
 
@@ -87,12 +95,19 @@ Result<Comparison> parseResultFile(std::string_view text, const std::string& nam
     }
 }
 
+Result<Comparison> readResultFile(const fs::path& path) {
+    KL_ASSIGN(const std::string bytes, readFile(path, 200 << 20));
+    KL_ASSIGN(const DecodedText decoded, decodeText(bytes, path.string()));
+    return parseResultFile(decoded.text, path.string());
+}
+
 std::optional<Comparison> recordedComparison(const Build& build) {
     static const std::vector<Comparison> recordings = [] {
         std::vector<Comparison> all;
         for (const EmbeddedFile& file : embeddedFiles())
             if (file.path.starts_with("resources/recorded/"))
-                all.push_back(parseResultFile(file.text, std::string(file.path)).value());
+                if (auto recording = parseResultFile(file.text, std::string(file.path)))
+                    all.push_back(std::move(*recording));
         return all;
     }();
     for (const Comparison& recording : recordings)

@@ -3,6 +3,8 @@
 #include "core/base/demangle.h"
 #include "core/base/strings.h"
 
+#include "core/compare/sweep.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -36,6 +38,14 @@ std::vector<std::string> symbolCells(const Symbol& symbol) {
                 ? ""
                 : describe(symbol.parameters),
             symbol.name};
+}
+
+std::string setupCell(const Comparison& comparison, const Row& row) {
+    if (!row.setupUs || row.samplesUs.empty())
+        return {};
+    const auto repeats = repeatsToPayBack(comparison, row);
+    return fmt::format("{} ms, {}", formatUs(*row.setupUs / 1000),
+                       repeats ? "repaid in " + counted(*repeats, "run") : "never repaid");
 }
 
 }  // namespace
@@ -82,11 +92,14 @@ Table symbolTable(const std::vector<Symbol>& symbols) {
 
 Table comparisonTable(const Comparison& comparison) {
     Table table{{{"Strategy", "The way of looping."},
+                 {"At", "The swept params."},
                  {"Output", "Compared with the output of host-sync, from the same inputs."},
                  {"µs a step", "The median of the wall-clock time, divided by the steps.", true},
                  {"Noise", "The samples' spread, relative to the median.", true},
                  {"GPU µs", "The same, between two events on the GPU.", true},
                  {"Samples", "How often the whole loop was timed.", true},
+                 {"Set-up", "The time to build the graph, which the samples leave out, and the runs of the "
+                            "loop that repay it."},
                  {"Host launches", "Kernels or graphs that the host launched, in the whole loop.", true},
                  {"Host waits", "How often the host waited for the GPU.", true},
                  {"Device launches", "Grids that kernels launched.", true},
@@ -98,10 +111,11 @@ Table comparisonTable(const Comparison& comparison) {
             return isShown ? std::to_string(number) : "";
         };
         table.rows.push_back(
-            {row.strategy, std::string(nameOf(row.state)), wall ? formatUs(wall->median) : "",
-             wall ? fmt::format("{:.1f} %", wall->noise() * 100) : "", gpu ? formatUs(gpu->median) : "",
-             wall ? std::to_string(row.samplesUs.size()) : "", count(row.counts.hostLaunches),
-             count(row.counts.hostWaits), count(row.counts.deviceLaunches.value_or(0)), row.reason});
+            {row.strategy, describePoint(row, comparison.swept), std::string(nameOf(row.state)),
+             wall ? formatUs(wall->median) : "", wall ? fmt::format("{:.1f} %", wall->noise() * 100) : "",
+             gpu ? formatUs(gpu->median) : "", wall ? std::to_string(row.samplesUs.size()) : "",
+             setupCell(comparison, row), count(row.counts.hostLaunches), count(row.counts.hostWaits),
+             count(row.counts.deviceLaunches.value_or(0)), row.reason});
     }
     return table;
 }

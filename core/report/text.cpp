@@ -44,7 +44,9 @@ std::string reportText(const Report& report) {
     if (!text.empty() && !text.ends_with('\n'))
         text += '\n';
     if (report.comparison)
-        text += fmt::format("{}\n\n{}\n{}\n", describeDevice(report.comparison->device),
+        text += fmt::format("{}\n\n{}\n{}\n",
+                            report.comparison->isRecorded ? provenance(*report.comparison)
+                                                          : describeDevice(report.comparison->device),
                             comparisonTable(*report.comparison).text(), verdict(*report.comparison));
     if (const auto& recorded = report.recorded)
         text += fmt::format("\n{}\n\n{}\n{}\n", provenance(*recorded), comparisonTable(*recorded).text(),

@@ -5,6 +5,7 @@
 #include "core/device/cuda/driver.h"
 #include "core/os/descriptor.h"
 #include "core/protocol/wire.h"
+#include "core/runner/checker.h"
 #include "core/runner/host_loop.h"
 
 #include <fmt/core.h>
@@ -65,6 +66,7 @@ private:
     }
 
     Result<Body> handle(const protocol::Setup& setup) {
+        loops_.clear();
         workspace_.reset();
         if (!device_ || kind_ != setup.device) {
             device_.reset();
@@ -76,34 +78,39 @@ private:
     }
 
     Result<Body> handle(const protocol::Execute& execute) {
-        KL_ASSIGN(HostLoop loop, HostLoop::prepare(*device_, *workspace_, execute.schedule));
+        std::unique_ptr<HostLoop>& loop = loops_[execute.loopName];
+        KL_ASSIGN(loop, HostLoop::prepare(*device_, *workspace_, execute.schedule));
         if (!execute.startFrom.empty())
             KL_CHECK(workspace_->restore(execute.startFrom));
-        KL_ASSIGN(protocol::Outcome outcome, loop.run());
+        KL_ASSIGN(protocol::Outcome outcome, loop->run());
+        for (const Check& check : execute.checks) {
+            KL_ASSIGN(const Findings failed, runCheck(*workspace_, check));
+            append(outcome.failedChecks, failed);
+        }
         if (!execute.compareWith.empty()) {
             KL_ASSIGN(outcome.mismatch, workspace_->compare(execute.compareWith, execute.tolerance));
         }
-        if (!execute.keepAs.empty())
+        // An output that is the reference's takes no memory. One that there is no room for can be done
+        // without.
+        if (!execute.compareWith.empty() && !outcome.mismatch && execute.tolerance == 0)
+            workspace_->alias(execute.keepAs, execute.compareWith);
+        else if (!execute.keepAs.empty() && (execute.compareWith.empty() || workspace_->checkRoom(1)))
             KL_CHECK(workspace_->keep(execute.keepAs));
         return outcome;
     }
 
     Result<Body> handle(const protocol::Sample& sample) {
-        std::vector<HostLoop> loops;
-        for (const Schedule& schedule : sample.schedules) {
-            KL_ASSIGN(HostLoop loop, HostLoop::prepare(*device_, *workspace_, schedule));
-            loops.push_back(std::move(loop));
-        }
         protocol::Samples samples;
-        samples.bySchedule.resize(loops.size());
+        samples.byLoop.resize(sample.loops.size());
         for (int round = 0; round < sample.rounds; ++round) {
-            for (std::size_t i = 0; i < loops.size(); ++i) {
+            for (std::size_t i = 0; i < sample.loops.size(); ++i) {
                 KL_CHECK(workspace_->restore(protocol::kInputs));
-                KL_ASSIGN(protocol::Outcome outcome, loops[i].run());
-                samples.bySchedule[i].push_back(std::move(outcome));
+                KL_ASSIGN(protocol::Outcome outcome, loops_.at(sample.loops[i])->run());
+                samples.byLoop[i].push_back(std::move(outcome));
                 device_->takePrinted();
             }
         }
+        samples.disturbances = device_->disturbances();
         return samples;
     }
 
@@ -116,6 +123,7 @@ private:
     DeviceKind kind_{};
     std::unique_ptr<Device> device_;
     std::optional<Workspace> workspace_;
+    std::map<std::string, std::unique_ptr<HostLoop>> loops_;
 };
 
 }  // namespace

@@ -82,10 +82,12 @@ Status Workspace::fill(const BufferSpec& buffer, DeviceAddress address) const {
 
 Result<BoundLaunch> Workspace::bind(const Launch& launch) const {
     KL_ASSIGN(KernelHandle kernel, device_->findKernel(launch));
-    BoundLaunch bound{&launch, kernel, launch.parameters, {}};
+    BoundLaunch bound{&launch, kernel, launch.grid, launch.parameters, {}};
     if (launch.isCooperative) {
         KL_ASSIGN(const std::uint64_t most, device_->maxResidentBlocks(bound));
-        if (volume(launch.grid) > most)
+        if (launch.shrinksToFit)
+            bound.grid = {static_cast<std::uint32_t>(std::min(volume(launch.grid), most)), 1, 1};
+        else if (volume(launch.grid) > most)
             return fail(
                 "cooperative-launch-too-large",
                 fmt::format(
@@ -133,24 +135,32 @@ Status Workspace::restore(const std::string& snapshot) {
 
 Result<std::optional<protocol::Mismatch>> Workspace::compare(const std::string& snapshot,
                                                              double tolerance) const {
+    for (int index = 0; index < std::ssize(buffers_); ++index)
+        if (auto mismatch =
+                buffers_[index].internal ? std::nullopt : compareBuffer(index, {index, snapshot}, tolerance);
+            !mismatch || *mismatch)
+            return mismatch;
+    return std::nullopt;
+}
+
+Result<std::optional<protocol::Mismatch>> Workspace::compareBuffer(int index, protocol::Read other,
+                                                                   double tolerance) const {
     std::optional<protocol::Mismatch> mismatch;
-    for (int index = 0; !mismatch && index < std::ssize(buffers_); ++index) {
-        const BufferSpec& buffer = buffers_[index];
-        const std::uint32_t size = buffer.type.size;
-        const std::uint64_t perPiece = std::max<std::uint64_t>(1, (1 << 20) / size);
-        for (std::uint64_t first = 0; !buffer.internal && first < buffer.count; first += perPiece) {
-            KL_ASSIGN(const Bytes expected, read({index, snapshot, first, perPiece}));
-            KL_ASSIGN(const Bytes found, read({index, {}, first, perPiece}));
-            if (found == expected)
+    const ValueType& type = buffers_[index].type;
+    ElementRange& piece = other.range;
+    for (piece = {0, std::max<std::uint64_t>(1, (1 << 20) / type.size)}; piece.first < buffers_[index].count;
+         piece.first += piece.count) {
+        KL_ASSIGN(const Bytes expected, read(other));
+        KL_ASSIGN(const Bytes found, read({index, {}, piece}));
+        if (found == expected)
+            continue;
+        for (std::size_t at = 0; at < found.size(); at += type.size) {
+            if (sameValue(type, &expected[at], &found[at], tolerance))
                 continue;
-            for (std::size_t at = 0; at < found.size(); at += size) {
-                if (sameValue(buffer.type, &expected[at], &found[at], tolerance))
-                    continue;
-                if (!mismatch)
-                    mismatch = {index, first + at / size, formatValue(buffer.type, &expected[at]),
-                                formatValue(buffer.type, &found[at])};
-                ++mismatch->differing;
-            }
+            if (!mismatch)
+                mismatch = {index, piece.first + at / type.size, formatValue(type, &expected[at]),
+                            formatValue(type, &found[at])};
+            ++mismatch->differing;
         }
     }
     return mismatch;
@@ -159,9 +169,29 @@ Result<std::optional<protocol::Mismatch>> Workspace::compare(const std::string& 
 Result<Bytes> Workspace::read(const protocol::Read& request) const {
     KL_ASSIGN(const Addresses* addresses, addressesOf(request.snapshot));
     const BufferSpec& buffer = buffers_.at(request.buffer);
-    const std::uint64_t first = std::min(request.first, buffer.count);
-    Bytes bytes(std::min(request.count, buffer.count - first) * buffer.type.size);
-    KL_CHECK(device_->read((*addresses)[request.buffer] + first * buffer.type.size, bytes));
+    const ElementRange& range = request.range;
+    const std::uint64_t size = buffer.type.size;
+    // Elements that lie close together are fetched in one stretch, since each copy from a GPU costs as much
+    // as 64 KiB.
+    const std::uint64_t perCopy = range.stride == 1                  ? range.count
+                                  : range.stride * size > (64 << 10) ? 1
+                                                                     : (4 << 20) / (range.stride * size);
+    Bytes bytes;
+    Bytes stretch;
+    for (std::uint64_t row = 0; row < range.rows; ++row) {
+        for (std::uint64_t done = 0, first = 0;
+             done < range.count &&
+             (first = range.first + row * range.pitch + done * range.stride) < buffer.count;
+             done += perCopy) {
+            stretch.resize(std::min((std::min(perCopy, range.count - done) - 1) * range.stride + 1,
+                                    buffer.count - first) *
+                           size);
+            KL_CHECK(device_->read((*addresses)[request.buffer] + first * size, stretch));
+            const std::uint64_t run = range.stride == 1 ? stretch.size() : size;
+            for (std::uint64_t at = 0; at < stretch.size(); at += run * range.stride)
+                bytes.insert(bytes.end(), stretch.data() + at, stretch.data() + at + run);
+        }
+    }
     return bytes;
 }
 

@@ -3,13 +3,30 @@ struct LabArguments {
 @MEMBERS@
 };
 
-static __device__ __forceinline__ void lab_launch_step(LabArguments a, dim3 grid, dim3 block, unsigned shared, int step) {
+struct LabState {  // Starts as zeros.
+  int error, step;
+  unsigned arrived;
+};
+
+struct LabLoop {
+  dim3 grid, block;
+  unsigned shared;
+  int steps;
+  LabState* state;
+  void* watched;  // What `until` reads,
+  double limit;   // what it is compared with,
+  double reset;   // and what it is set to between steps.
+};
+
+static __device__ __forceinline__ LabArguments lab_arguments(LabArguments even, LabArguments odd, int step) {
+  LabArguments a = step % 2 ? odd : even;
 @STEP_ARGUMENTS@
-  ::@KERNEL@<<<grid, block, shared>>>(@ARGUMENTS@);
+  return a;
 }
 
-// The host never hears of a failed device launch, so the parent leaves word of it.
-static __device__ __forceinline__ void lab_check_launches(int* error) {
-  cudaError_t status = cudaGetLastError();
-  if (status != cudaSuccess) *error = status;
+// Asked by one thread, once `step` is over.
+static __device__ __forceinline__ bool lab_goes_on(LabLoop loop, int step) {
+  if (step + 1 >= loop.steps) return false;
+@UNTIL@
+  return true;
 }

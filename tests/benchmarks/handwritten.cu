@@ -33,6 +33,12 @@ __global__ void parent(float* a, float* b, int n, int steps, int chunk) {
   if (steps > chunk) parent<<<1, 1, 0, cudaStreamTailLaunch>>>(a, b, n, steps - chunk, chunk);
 }
 
+__global__ void chain(float* a, float* b, int n, int steps) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) cell(a, b, n, i);
+  if (i == 0 && steps > 1) chain<<<gridDim, blockDim, 0, cudaStreamTailLaunch>>>(b, a, n, steps - 1);
+}
+
 __global__ void cooperative(float* a, float* b, int n, int steps) {
   for (int s = 0; s < steps; ++s, exchange(a, b)) {
     for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) cell(a, b, n, i);
@@ -58,7 +64,7 @@ int main(int, char** argv) {
   CHECK(cuMemAlloc(&a, n * sizeof(float)));
   CHECK(cuMemAlloc(&b, n * sizeof(float)));
   CHECK(cuMemAlloc(&left, sizeof(int)));
-  const CUfunction step = function(smooth), loop = function(parent), resident = function(cooperative);
+  const CUfunction step = function(smooth), loop = function(parent), link = function(chain), resident = function(cooperative);
 
   auto launchSteps = [&](int count, bool wait) {
     for (int s = 0; s < count; ++s) {
@@ -108,7 +114,10 @@ int main(int, char** argv) {
          CHECK(cuLaunchCooperativeKernel(resident, std::min(blocks, perSm * sms), 1, 1, 256, 1, 1, 0, stream, args));
        }},
       {"device-loop", [&] { launchParent(steps); }},
-      {"device-tail-chain", [&] { launchParent(1); }},
+      {"device-tail-chain", [&] {
+         void* args[] = {&a, &b, &n, &steps};
+         CHECK(cuLaunchKernel(link, blocks, 1, 1, 256, 1, 1, 0, stream, args, nullptr));
+       }},
       {"device-chunked", [&] { launchParent(64); }}};
   for (int round = 0; round <= 15; ++round) {
     for (Way& way : ways) {

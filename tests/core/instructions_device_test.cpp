@@ -78,7 +78,7 @@ private slots:
                 "\" } }\nout = { type = \"u64\", count = " + std::to_string(forms_.size() * kCasesPerForm) +
                 " }\n[[launch]]\nkernel = \"forms\"\ngrid = 8\nblock = 128\nargs = [\"in\", \"out\"]"));
         KL_VERIFY_CLEAN(report.findings);
-        const Bytes bytes = session.read(report.buffers[1], 0, report.buffers[1].count).value();
+        const Bytes bytes = session.read(report.buffers[1], {0, report.buffers[1].count}).value();
         results_.resize(bytes.size() / 8);
         std::memcpy(results_.data(), bytes.data(), bytes.size());
 

@@ -66,8 +66,8 @@ private slots:
             __global__ void k(int* out) { for (int i = 0; i < 3000; ++i) c<<<1, 1>>>(out); })");
         row("a long tail chain", 1, 1, "5000",
             R"(__global__ void k(int* out) { if (++*out < 5000) k<<<1, 1, 0, cudaStreamTailLaunch>>>(out); })");
-        row("a fill in stream order", 1, 1, "16843010 16843009", R"(__global__ void c(int* out) { ++*out; }
-            __global__ void k(int* out) { c<<<1, 1>>>(out); cudaMemsetAsync(out, 1, 8, 0); c<<<1, 1>>>(out); })");
+        row("a copy in stream order", 1, 1, "2 1", R"(__global__ void c(int* out) { ++*out; }
+            __global__ void k(int* out) { c<<<1, 1>>>(out); cudaMemcpyAsync(out + 1, out, 4, cudaMemcpyDeviceToDevice, 0); c<<<1, 1>>>(out); })");
     }
     void givesTheResult() {
         QFETCH(QString, source);

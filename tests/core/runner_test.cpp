@@ -15,7 +15,7 @@ class RunnerTest : public QObject {
 
 private slots:
     void framesSurviveBeingSplit() {
-        const std::string whole = protocol::frame(protocol::Read{3, "host-sync", 5, 7});
+        const std::string whole = protocol::frame(protocol::Read{3, "host-sync", {5, 7}});
         std::string received = whole.substr(0, whole.size() - 1);
         QVERIFY(!protocol::takeFrame(received));
         received += whole.back() + whole;

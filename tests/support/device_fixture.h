@@ -21,7 +21,7 @@ public:
         for (const BufferHandle& buffer : report.buffers) {
             if (buffer.name != name)
                 continue;
-            const Bytes bytes = session.read(buffer, 0, buffer.count).value();
+            const Bytes bytes = session.read(buffer, {0, buffer.count}).value();
             QStringList parts;
             for (std::size_t at = 0; at < bytes.size(); at += buffer.type.size)
                 parts << qt(formatValue(buffer.type, &bytes[at]));

@@ -45,6 +45,22 @@ private slots:
         QTRY_COMPARE(model.index(0, 3).data(), "9");
     }
 
+    void plotsALargeBufferFromAFewOfItsValues() {
+        WindowDriver window({}, {testDevice()});
+        QVERIFY(
+            window.setText(launchingK("__global__ void k(int* out) { out[99950000] = 5; }", 100'000'000)));
+        window.toolBar().run->trigger();
+        QVERIFY(window.settle());
+        auto* form = window.panes().buffers->findChildren<QComboBox*>().at(3);
+        const PlotView& plot = *window.findChild<PlotView*>();
+        form->setFocus();
+        QTest::keyClick(form, Qt::Key_Down);
+        QTRY_COMPARE(plot.values().values.size(), 2000U);
+        QCOMPARE(plot.values().values.back(), 5.0);
+        QTest::keyClick(form, Qt::Key_Down);
+        QTRY_COMPARE(plot.values().values.size(), 500U * 500U);
+    }
+
     void stopsALongRunAndRunsAgain() {
         WindowDriver window({}, {testDevice()});
         QVERIFY(window.setText(launchingK("__global__ void k(volatile int* out) { for (long i = 0; i < "

@@ -12,6 +12,7 @@ constexpr std::uint64_t kPieceElements = 1000;
 void BufferModel::show(const BufferHandle& buffer, std::uint64_t page) {
     beginResetModel();
     buffer_ = buffer;
+    type_ = buffer.shownType();
     first_ = std::min(page * kPageElements, buffer.count);
     end_ = std::min(first_ + kPageElements, buffer.count);
     pieces_.clear();
@@ -30,14 +31,12 @@ int BufferModel::rowCount(const QModelIndex& parent) const {
 }
 
 int BufferModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid()
-               ? 0
-               : static_cast<int>(buffer_.type.isScalar() ? perRow() : buffer_.type.fields.size());
+    return parent.isValid() ? 0 : static_cast<int>(type_.isScalar() ? perRow() : type_.fields.size());
 }
 
 void BufferModel::fetch(std::uint64_t piece) {
     pieces_[piece] = {};
-    reader_(buffer_, piece * kPieceElements, kPieceElements,
+    reader_(buffer_, {piece * kPieceElements, kPieceElements},
             [this, piece, generation = generation_](const Result<Bytes>& bytes) {
                 if (generation != generation_)
                     return;
@@ -55,20 +54,20 @@ const std::uint8_t* BufferModel::element(std::uint64_t index) const {
         const_cast<BufferModel*>(this)->fetch(index / kPieceElements);
         return nullptr;
     }
-    return piece->second.empty() ? nullptr : &piece->second[index % kPieceElements * buffer_.type.size];
+    return piece->second.empty() ? nullptr : &piece->second[index % kPieceElements * type_.size];
 }
 
 QVariant BufferModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
-    const bool isScalar = buffer_.type.isScalar();
+    const bool isScalar = type_.isScalar();
     const std::uint64_t position = first_ + index.row() * perRow() + (isScalar ? index.column() : 0);
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     if ((role != Qt::DisplayRole && role != Qt::ToolTipRole) || position >= end_)
         return {};
     const std::uint8_t* bytes = element(position);
-    const Field& field = buffer_.type.fields[isScalar ? 0 : index.column()];
+    const Field& field = type_.fields[isScalar ? 0 : index.column()];
     const QString value = bytes ? qt(formatScalar(field.scalar, bytes + field.offset)) : QString();
     if (role == Qt::DisplayRole)
         return value;
@@ -82,9 +81,9 @@ QVariant BufferModel::headerData(int section, Qt::Orientation orientation, int r
         return {};
     if (orientation == Qt::Vertical)
         return QString::number(first_ + section * perRow());
-    if (buffer_.type.isScalar())
+    if (type_.isScalar())
         return QString("+%1").arg(section);
-    return section < columnCount() ? qt(buffer_.type.fields[section].name) : QVariant();
+    return section < columnCount() ? qt(type_.fields[section].name) : QVariant();
 }
 
 }  // namespace kernellab

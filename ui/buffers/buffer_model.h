@@ -7,8 +7,8 @@
 namespace kernellab {
 
 /// Fetches elements of a buffer from the runner, and calls back later on the caller's thread.
-using BufferReader = std::function<void(const BufferHandle&, std::uint64_t first, std::uint64_t count,
-                                        std::function<void(const Result<Bytes>&)>)>;
+using BufferReader =
+    std::function<void(const BufferHandle&, const ElementRange&, std::function<void(const Result<Bytes>&)>)>;
 
 /// A page of a buffer, fetched piece by piece as it comes into view.
 /// Scalars stand ten to a row; a vector or struct has a row to itself, and a column for each field.
@@ -32,12 +32,13 @@ signals:
     void readFailed(const QString& why);
 
 private:
-    std::uint64_t perRow() const { return buffer_.type.isScalar() ? 10 : 1; }
+    std::uint64_t perRow() const { return type_.isScalar() ? 10 : 1; }
     const std::uint8_t* element(std::uint64_t index) const;
     void fetch(std::uint64_t piece);
 
     BufferReader reader_;
     BufferHandle buffer_;
+    ValueType type_;
     std::uint64_t first_ = 0;
     std::uint64_t end_ = 0;
     int generation_ = 0;

@@ -1,34 +1,49 @@
 #pragma once
 
 #include "ui/buffers/buffer_model.h"
+#include "ui/buffers/plot_view.h"
 #include "ui/widgets/pane.h"
 
 class QComboBox;
 class QDoubleSpinBox;
+class QStackedWidget;
 class QTableView;
 
 namespace kernellab {
 
+/// A buffer as a table, a line or an image; after Compare, as any strategy left it, or the difference of two.
 class BuffersPane : public Pane {
     Q_OBJECT
 public:
-    explicit BuffersPane(BufferReader reader, QWidget* parent = nullptr);
+    explicit BuffersPane(const BufferReader& reader, QWidget* parent = nullptr);
 
-    void setBuffers(std::vector<BufferHandle> buffers);
+    /// `outputs` are the strategies whose buffers can be read; none after a run.
+    void setBuffers(std::vector<BufferHandle> buffers, const std::vector<std::string>& outputs);
     void reset();
     BufferModel& model() { return model_; }
 
 private:
-    void showBuffer();
-    void showElement();
+    enum Form { AsTable, AsLine, AsImage };
 
+    BufferHandle chosenBuffer() const;
+    void chooseBuffer();
+    void showBuffer();
+    void showTable(const BufferHandle& buffer);
+    void showPlot(const BufferHandle& buffer);
+    void onNumberChanged();
+
+    BufferReader reader_;
     std::vector<BufferHandle> buffers_;
     BufferModel model_;
     std::uint64_t page_ = 0;
-    QComboBox* names_;
-    QDoubleSpinBox* element_;  // QSpinBox stops at 2^31.
+    int plotsAsked_ = 0;
+    QComboBox *names_, *form_, *field_, *output_, *minus_;
+    QLabel* numberLabel_;
+    QDoubleSpinBox* number_;  // An element, or an image's width. QSpinBox stops at 2^31.
     QLabel* extent_;
+    QStackedWidget* views_;
     QTableView* table_;
+    PlotView* plot_;
 };
 
 }  // namespace kernellab

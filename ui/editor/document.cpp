@@ -23,6 +23,7 @@ Document::Document(Recovery& recovery, int id, const Draft& draft, QWidget* pare
     column->addWidget(editor_, 1);
     setFocusProxy(editor_);
     editor_->load(draft.text);
+    editor_->setReadOnly(isForReading());
 
     // Replace All is many changes and one edit.
     editsSettled_.setSingleShot(true);
@@ -107,6 +108,7 @@ bool Document::saveAs(const std::string& path) {
     }
     name_ = path;
     isOnDisk_ = true;
+    editor_->setReadOnly(false);
     markSaved();
     watch();
     release();

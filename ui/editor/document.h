@@ -36,6 +36,8 @@ public:
 
     /// The text may be what crashed the last lab, so it is not built until the user asks.
     void holdAsRecovered();
+    /// Generated code, which is no program by itself.
+    bool isForReading() const { return !isOnDisk_ && name_.ends_with(".txt"); }
     bool isHeld() const { return held_; }
     void release();
 

@@ -14,7 +14,7 @@ constexpr const char* kRecentKey = "recent_files";
 constexpr const char* kZoomKey = "zoom";
 
 QString sourceFilter() {
-    return EditorTabs::tr("CUDA source (*.cu *.cuh *.h *.hpp *.CU);;All files (*)");
+    return EditorTabs::tr("CUDA source (*.cu *.cuh *.h *.hpp *.CU);;Result files (*.json);;All files (*)");
 }
 
 void remember(const std::string& path) {
@@ -101,6 +101,10 @@ void EditorTabs::retitle(Document& document) {
 }
 
 Document* EditorTabs::open(const QString& path) {
+    if (path.endsWith(".json", Qt::CaseInsensitive)) {
+        emit resultsChosen(path);
+        return nullptr;
+    }
     const std::string name = canonicalName(path.toStdString());
     Document* document = find(name);
     if (!document) {
@@ -119,7 +123,7 @@ Document* EditorTabs::open(const QString& path) {
 
 Document* EditorTabs::openText(const SourceFile& source) {
     Document* document = find(source.name);
-    if (!document || document->isModified() || document->isOnDisk())
+    if (!document || document->editor().bytes() != source.text || document->isOnDisk())
         document = add(recovery_.newId(), {source.name, false, {}, source.text});
     present(*document);
     return document;

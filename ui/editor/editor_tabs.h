@@ -44,7 +44,8 @@ public:
 signals:
     void currentChanged();
     void currentEdited();
-    void stateChanged();  // The current document's title, format or cursor.
+    void resultsChosen(const QString& path);  // Opened like a source, and shown elsewhere.
+    void stateChanged();                      // The current document's title, format or cursor.
 
 private:
     Document* add(int id, const Draft& draft);

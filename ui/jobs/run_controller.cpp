@@ -34,6 +34,9 @@ void RunController::warmUp() {
 void RunController::start(Job job, const std::shared_ptr<const Build>& build) {
     busy_ = true;
     jobStop_ = {};
+    options.onPartial = [this](const Comparison& soFar) {
+        worker_.deliver([this, soFar] { emit compared(soFar); });
+    };
     const auto onProgress = [this](const Progress& progress) {
         worker_.deliver([this, progress] { emit progressed(progress); });
     };
@@ -48,11 +51,10 @@ void RunController::start(Job job, const std::shared_ptr<const Build>& build) {
         });
 }
 
-void RunController::read(const BufferHandle& buffer, std::uint64_t first, std::uint64_t count,
+void RunController::read(const BufferHandle& buffer, const ElementRange& range,
                          const std::function<void(const Result<Bytes>&)>& done) {
-    worker_.post(
-        [this, buffer, first, count] { return session_.read(buffer, first, count, {closing_.get_token()}); },
-        done);
+    worker_.post([this, buffer, range] { return session_.read(buffer, range, {closing_.get_token()}); },
+                 done);
 }
 
 }  // namespace kernellab

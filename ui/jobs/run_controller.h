@@ -24,7 +24,7 @@ public:
     void stop() { jobStop_.request_stop(); }
     bool isBusy() const { return busy_; }
 
-    void read(const BufferHandle& buffer, std::uint64_t first, std::uint64_t count,
+    void read(const BufferHandle& buffer, const ElementRange& range,
               const std::function<void(const Result<Bytes>&)>& done);
 
     int runnerProcessId() const { return runnerProcessId_; }
@@ -34,6 +34,7 @@ public:
 signals:
     void machineKnown();
     void progressed(const Progress& progress);
+    void compared(const Comparison& soFar);
     void finished(const Report& report);
 
 private:

@@ -26,6 +26,7 @@ struct BarEnd {
     QString label;
     double whiskerFrom = 0;
     double whiskerTo = 0;
+    double baseline = 0;
 };
 
 /// Qt Charts has no error bars, and puts labels inside bars that may be too short for them.
@@ -39,12 +40,16 @@ void paintBarEnd(QPainter& painter, QChart& chart, const Row& row, const BarEnd&
                         1));
     if (end.whiskerFrom != end.whiskerTo)
         painter.drawLines(QList<QLineF>{{low, high}, {low - tick, low + tick}, {high - tick, high + tick}});
-    painter.drawText(QRectF(high + QPointF(6, -20), QSizeF(300, 40)), Qt::AlignVCenter,
-                     row.matches() ? end.label : qt(nameOf(row.state)));
+    const QPointF pinned = chart.mapToPosition({end.baseline, position});
+    if (end.baseline > 0)
+        painter.drawPolygon(QPolygonF({pinned + QPointF(-4, 0), pinned + QPointF(0, -6),
+                                       pinned + QPointF(4, 0), pinned + QPointF(0, 6)}));
+    painter.drawText(QRectF(QPointF(std::max(high.x(), pinned.x()) + 7, high.y() - 20), QSizeF(300, 40)),
+                     Qt::AlignVCenter, row.matches() ? end.label : qt(nameOf(row.state)));
 }
 
 QChart* makeStackedChart(const Comparison& comparison, const QString& unit, const std::vector<BarPart>& parts,
-                         BarEnd (*endOf)(const Row&)) {
+                         const std::function<BarEnd(const Row&)>& endOf) {
     const std::vector<Row> bottomUp(comparison.rows.rbegin(), comparison.rows.rend());
     auto* series = new QHorizontalStackedBarSeries;
     series->setBarWidth(0.72);
@@ -62,7 +67,7 @@ QChart* makeStackedChart(const Comparison& comparison, const QString& unit, cons
     for (const Row& row : bottomUp) {
         names->append(qt(row.strategy).toHtmlEscaped());
         ends.push_back(row.matches() ? endOf(row) : BarEnd());
-        longest = std::max(longest, ends.back().whiskerTo);
+        longest = std::max({longest, ends.back().whiskerTo, ends.back().baseline});
     }
 
     QChart* chart = makeStyledChart(qt(provenance(comparison)));
@@ -86,7 +91,7 @@ QChart* makeStackedChart(const Comparison& comparison, const QString& unit, cons
 
 }  // namespace
 
-QChart* makeTimeChart(const Comparison& comparison) {
+QChart* makeTimeChart(const Comparison& comparison, const Comparison* baseline) {
     // One part a colour: a bar has its length in its own family's part, and none in the others.
     std::vector<BarPart> parts;
     for (const Family family : {Family::Host, Family::Device, Family::Other})
@@ -95,13 +100,18 @@ QChart* makeTimeChart(const Comparison& comparison) {
                                         ? row.summary().value_or(Summary()).median
                                         : 0;
                          }});
-    return makeStackedChart(
-        comparison, QChart::tr("µs a step: median and quartiles"), parts, [](const Row& row) {
-            const auto summary = row.summary();
-            return summary
-                       ? BarEnd{qt(formatUs(summary->median)), summary->lowerQuartile, summary->upperQuartile}
-                       : BarEnd{QChart::tr("not timed")};
-        });
+    const QString unit = baseline ? QChart::tr("µs a step: median and quartiles; ◇ is the baseline")
+                                  : QChart::tr("µs a step: median and quartiles");
+    return makeStackedChart(comparison, unit, parts, [baseline](const Row& row) {
+        const auto summary = row.summary();
+        BarEnd end =
+            summary ? BarEnd{qt(formatUs(summary->median)), summary->lowerQuartile, summary->upperQuartile}
+                    : BarEnd{QChart::tr("not timed")};
+        for (const Row& old : baseline && baseline->swept.empty() ? baseline->rows : std::vector<Row>())
+            if (old.strategy == row.strategy)
+                end.baseline = old.summary().value_or(Summary()).median;
+        return end;
+    });
 }
 
 QChart* makeCountChart(const Comparison& comparison) {

@@ -9,7 +9,8 @@ namespace kernellab {
 // The caller owns the chart.
 
 /// A bar for each strategy's time, with whiskers over the middle half of its samples.
-QChart* makeTimeChart(const Comparison& comparison);
+/// A diamond marks the baseline's time.
+QChart* makeTimeChart(const Comparison& comparison, const Comparison* baseline);
 
 /// Bars for what can be counted where nothing is timed: host launches, host waits and device launches.
 QChart* makeCountChart(const Comparison& comparison);

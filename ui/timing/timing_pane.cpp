@@ -1,18 +1,34 @@
 #include "ui/timing/timing_pane.h"
 
-#include "ui/timing/bar_chart.h"
+#include "core/base/strings.h"
+#include "core/report/csv.h"
+#include "core/report/result_file.h"
+#include "ui/timing/chart_file.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QBoxLayout>
 #include <QChartView>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QSplitter>
+#include <QToolButton>
 #include <QTreeView>
 
 namespace kernellab {
+namespace {
+
+QToolButton* timingButton(const QString& text, const QString& help) {
+    auto* button = new QToolButton;
+    button->setText(text);
+    button->setToolTip(help);
+    return button;
+}
+
+}  // namespace
 
 TimingPane::TimingPane(QWidget* parent)
     : Pane(parent), choice_(new QComboBox), verdict_(plainLabel()), explanation_(plainLabel()),
+      code_(timingButton(tr("Read the code"), tr("Open what the lab wrote for this strategy in a tab"))),
       chart_(new QChartView), table_(makeRowView(model_, tr("Strategies"))) {
     QFont bold = font();
     bold.setBold(true);
@@ -21,36 +37,94 @@ TimingPane::TimingPane(QWidget* parent)
         label->setWordWrap(true);
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     }
-    explanation_->setMargin(4);
     chart_->setAccessibleName(tr("Chart of the strategies"));
     chart_->setRenderHint(QPainter::Antialiasing);
 
+    auto* footer = new QHBoxLayout;
+    footer->setContentsMargins(4, 2, 4, 2);
+    footer->addWidget(explanation_, 1);
+    footer->addWidget(code_);
     auto* side = new QWidget;
     auto* sideColumn = new QVBoxLayout(side);
     sideColumn->setContentsMargins(0, 0, 0, 0);
     sideColumn->setSpacing(0);
     sideColumn->addWidget(table_, 1);
-    sideColumn->addWidget(explanation_);
+    sideColumn->addLayout(footer);
     auto* split = new QSplitter;
     split->addWidget(chart_);
     split->addWidget(side);
-    split->setSizes({5500, 4500});
-    choice_->setAccessibleName(tr("Which result to show"));
-    choice_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    QBoxLayout& controls = addControls();
-    controls.addWidget(verdict_, 1);
-    controls.addWidget(choice_);
-    connect(choice_, &QComboBox::activated, this, &TimingPane::showChosen);
+    split->setSizes({5200, 4800});
+    column().addWidget(banner_);
+    addButtons(addControls());
     column().addWidget(split, 1);
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             &TimingPane::explainCurrent);
+    connect(code_, &QToolButton::clicked, this, [this] {
+        const std::string& strategy = currentRow()->strategy;
+        emit codeChosen({strategy + ".txt",
+                         "// " + std::string(howItOrders(strategy)) + "\n\n" + comparison_->code[strategy]});
+    });
     reset();
+}
+
+void TimingPane::addButtons(QBoxLayout& controls) {
+    choice_->setAccessibleName(tr("Which result to show"));
+    choice_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    QToolButton* pin =
+        timingButton(tr("Pin"), tr("Keep this result as the baseline, and draw later ones over it"));
+    pin->setCheckable(true);
+    QToolButton* saver = timingButton(tr("Save…"), tr("As a result file, CSV, SVG or PNG"));
+    controls.addWidget(verdict_, 1);
+    for (QWidget* widget : std::initializer_list<QWidget*>{choice_, pin, saver})
+        controls.addWidget(widget);
+    connect(choice_, &QComboBox::activated, this, &TimingPane::showChosen);
+    connect(saver, &QToolButton::clicked, this, &TimingPane::askToSave);
+    connect(pin, &QToolButton::toggled, this, [this](bool isPinned) {
+        baseline_ = isPinned ? comparison_ : std::nullopt;
+        drawChart();
+    });
 }
 
 void TimingPane::reset() {
     comparison_.reset();
     showNotice(tr("Compare runs the [loop] from the host and from the GPU, checks that the outputs are "
                   "equal, and charts the times here."));
+}
+
+bool TimingPane::succeeded(const Status& status) {
+    if (status)
+        banner_->hide();
+    else if (const QString why = qt(status.error()[0].where.file + ": " + status.error()[0].message);
+             comparison_)
+        banner_->present(Severity::Error, why, {{tr("Dismiss"), [] {}}});
+    else
+        showNotice(why);
+    return status.has_value();
+}
+
+bool TimingPane::open(const QString& path) {
+    return succeeded(
+        readResultFile(path.toStdString()).map([this](const Comparison& read) { setComparison(read); }));
+}
+
+bool TimingPane::save(const QString& path) {
+    const std::string name = path.toStdString();
+    if (isChartFileName(name))
+        return succeeded(saveChart(*comparison_, baseline_ ? &*baseline_ : nullptr, name));
+    return succeeded(writeFileAtomically(name, toLower(name).ends_with(".csv") ? toCsv(*comparison_)
+                                                                               : toResultFile(*comparison_)));
+}
+
+void TimingPane::askToSave() {
+    QFileDialog dialog(this, tr("Save the comparison"), "comparison",
+                       tr("Result file (*.json);;Table (*.csv);;Chart (*.svg);;Picture (*.png)"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("json");
+    connect(&dialog, &QFileDialog::filterSelected, &dialog, [&dialog](const QString& filter) {
+        dialog.setDefaultSuffix(filter.section('.', -1).chopped(1));
+    });
+    if (dialog.exec() == QDialog::Accepted && comparison_)
+        save(dialog.selectedFiles().at(0));
 }
 
 void TimingPane::setComparison(Comparison comparison, std::optional<Comparison> recorded) {
@@ -82,16 +156,20 @@ void TimingPane::showChosen() {
     showContent();
 }
 
+const Row* TimingPane::currentRow() const {
+    return table_->currentIndex().isValid() ? &comparison_->rows[table_->currentIndex().row()] : nullptr;
+}
+
 void TimingPane::explainCurrent() {
-    if (!table_->currentIndex().isValid())
-        return explanation_->setText(tr("Select a strategy to read how it orders the steps."));
-    const Row& row = comparison_->rows[table_->currentIndex().row()];
-    explanation_->setText(qt(row.reason.empty() ? howItOrders(row.strategy) : row.reason));
+    const Row* row = currentRow();
+    code_->setVisible(row && !comparison_->code[row->strategy].empty());
+    explanation_->setText(!row ? tr("Select a strategy to read how it orders the steps.")
+                               : qt(row->reason.empty() ? howItOrders(row->strategy) : row->reason));
 }
 
 void TimingPane::drawChart() {
     const std::unique_ptr<QChart> old(chart_->chart());
-    chart_->setChart(comparison_->hasTimes() ? makeTimeChart(*comparison_) : makeCountChart(*comparison_));
+    chart_->setChart(makeChart(*comparison_, baseline_ ? &*baseline_ : nullptr));
 }
 
 void TimingPane::changeEvent(QEvent* event) {

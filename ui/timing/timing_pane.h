@@ -5,6 +5,7 @@
 
 class QChartView;
 class QComboBox;
+class QToolButton;
 
 namespace kernellab {
 
@@ -19,22 +20,40 @@ public:
 
     /// The one on view.
     const std::optional<Comparison>& comparison() const { return comparison_; }
+
+    /// The baseline stays.
     void reset();
+
+    /// On failure the banner says why.
+    bool open(const QString& path);
+
+    /// A result file, CSV, SVG or PNG, by the ending of the name.
+    bool save(const QString& path);
+
+signals:
+    void codeChosen(const SourceFile& code);
 
 protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    void addButtons(QBoxLayout& controls);
+    void askToSave();
     void showChosen();
     void drawChart();
+    const Row* currentRow() const;
     void explainCurrent();
+    bool succeeded(const Status& status);
 
     std::optional<Comparison> comparison_;
+    std::optional<Comparison> baseline_;
     std::vector<Comparison> choices_;
-    QComboBox* choice_;
     TableModel model_;
+    Banner* banner_ = new Banner;
+    QComboBox* choice_;
     QLabel* verdict_;
     QLabel* explanation_;
+    QToolButton* code_;
     QChartView* chart_;
     QTreeView* table_;
 };

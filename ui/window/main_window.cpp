@@ -8,6 +8,7 @@
 
 #include <QCloseEvent>
 #include <QProgressBar>
+#include <QRegularExpression>
 #include <QScreen>
 #include <QSettings>
 #include <QStatusBar>
@@ -38,10 +39,16 @@ MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, con
     connect(&bench_, &Workbench::findingsChanged, this, &MainWindow::offerRemedy);
 
     tabs_->restoreRecovered();
+    // Results come last, since a new tab clears the panes.
+    const QStringList results =
+        files.filter(QRegularExpression("\\.json$", QRegularExpression::CaseInsensitiveOption));
     for (const QString& file : files)
-        tabs_->open(file);
+        if (!results.contains(file))
+            tabs_->open(file);
     if (!tabs_->current())
         tabs_->openText(defaultSample());
+    for (const QString& file : results)
+        tabs_->open(file);
     tabs_->zoom(0);
 }
 

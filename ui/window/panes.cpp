@@ -40,6 +40,15 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
         sassIsOnView_ = visible;
         refreshSass();
     });
+    connect(&bench_, &Workbench::compared, this, [this](const Comparison& soFar) {
+        timing->setComparison(soFar);
+        raise(timing);
+    });
+    connect(timing, &TimingPane::codeChosen, &tabs_, &EditorTabs::openText);
+    connect(&tabs_, &EditorTabs::resultsChosen, this, [this](const QString& path) {
+        timing->open(path);
+        raise(timing);
+    });
     connect(findings, &FindingsPane::placeChosen, &tabs_, &EditorTabs::reveal);
     connect(findings, &FindingsPane::remedyChosen, &bench_, &Workbench::apply);
     connect(symbols, &SymbolsPane::symbolChosen, this, [this](const Symbol& symbol) {
@@ -75,7 +84,7 @@ void Panes::resetLayout() {
     raise(ptx);
     raise(findings);
     window_.resizeDocks({dockOf(ptx)}, {window_.width() / 2}, Qt::Horizontal);
-    window_.resizeDocks({dockOf(findings)}, {window_.height() * 35 / 100}, Qt::Vertical);
+    window_.resizeDocks({dockOf(findings)}, {window_.height() * 40 / 100}, Qt::Vertical);
 }
 
 void Panes::raise(QWidget* pane) {
@@ -140,7 +149,7 @@ void Panes::showFindings() {
 
 void Panes::showReport(const Report& report) {
     output->setPrinted(report.printed);
-    buffers->setBuffers(report.buffers);
+    buffers->setBuffers(report.buffers, report.outputs);
     const bool hasChart = report.comparison && !report.comparison->rows.empty();
     if (hasChart)
         timing->setComparison(*report.comparison, report.recorded);

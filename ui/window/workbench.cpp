@@ -8,6 +8,15 @@ namespace kernellab {
 Workbench::Workbench(EditorTabs& tabs, const RunOptions& options) : tabs_(tabs), runs_(options) {
     connect(&tabs_, &EditorTabs::currentEdited, this, &Workbench::rebuild);
     connect(&tabs_, &EditorTabs::currentChanged, this, [this] {
+        // The panes go on showing the experiment that the generated code belongs to.
+        if (tabs_.current()->isForReading()) {
+            building_ = false;
+            waitingJob_ = nullptr;
+            builder_.cancel();
+            return emit runningChanged();
+        }
+        if (std::exchange(shownDocument_, tabs_.current()) == tabs_.current())
+            return rebuild();
         build_.reset();
         runFindings_.clear();
         waitingJob_ = nullptr;
@@ -18,6 +27,10 @@ Workbench::Workbench(EditorTabs& tabs, const RunOptions& options) : tabs_(tabs),
         rebuild();
     });
     connect(&runs_, &RunController::machineKnown, this, &Workbench::onMachineKnown);
+    connect(&runs_, &RunController::compared, this, [this](const Comparison& soFar) {
+        if (runDocument_ == tabs_.current() && !soFar.rows.empty())
+            emit compared(soFar);
+    });
     connect(&runs_, &RunController::finished, this, &Workbench::onFinished);
 }
 
@@ -44,7 +57,7 @@ Findings Workbench::findings() const {
 
 void Workbench::rebuild() {
     Document* document = tabs_.current();
-    building_ = document && !document->isHeld();
+    building_ = document && !document->isHeld() && !document->isForReading();
     if (!building_)
         return builder_.cancel();
     BuildRequest request{{document->source()}, document->overrides, runs_.gpuSm()};
@@ -101,7 +114,7 @@ void Workbench::apply(const Remedy& remedy) {
 }
 
 void Workbench::start(RunController::Job job) {
-    if (isRunning())
+    if (isRunning() || tabs_.current()->isForReading())
         return;
     waitingJob_ = job;
     tabs_.current()->settleEdits();

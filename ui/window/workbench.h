@@ -43,6 +43,7 @@ signals:
     void runningChanged();
     void sassReady(const Listing& listing);
     void sassMissing(const Finding& why);
+    void compared(const Comparison& soFar);
     void reported(const Report& report);
 
 private:
@@ -53,7 +54,7 @@ private:
 
     EditorTabs& tabs_;
     std::shared_ptr<const Build> build_;
-    QPointer<Document> runDocument_;
+    QPointer<Document> shownDocument_, runDocument_;
     Findings runFindings_;
     bool building_ = false;
     RunController::Job waitingJob_ = nullptr;

@@ -295,6 +295,8 @@ const std::map<std::string_view, Builtin> kDriverFunctions{
     {"vprintf", printFormatted},
     {"malloc", [](const Call& c) { return heapAllocate(c, c.argument(0)); }},
     {"free", heapFree},
+    {"cudaGraphSetConditional",
+     [](const Call& c) -> Word { return machineOf(c).graphCondition = c.argument(1) != 0; }},
     {"__assertfail", failAssert}};
 
 }  // namespace

@@ -11,6 +11,22 @@ namespace {
 
 using cpu::Allocation;
 
+/// Launches that are replayed in order.
+struct RecordedGraph final : Graph {
+    std::vector<BoundLaunch> body, rest;
+    Device* device = nullptr;
+    bool* condition = nullptr;
+
+    Status launch() override {
+        for (*condition = !body.empty(); *condition;)
+            for (BoundLaunch& node : body)
+                KL_CHECK(device->launch(node));
+        for (BoundLaunch& node : rest)
+            KL_CHECK(device->launch(node));
+        return {};
+    }
+};
+
 class CpuDevice final : public Device {
 public:
     explicit CpuDevice(std::function<void(const Progress&)> onProgress)
@@ -87,11 +103,28 @@ public:
         });
     }
 
+    Result<std::unique_ptr<Graph>> buildGraph(const GraphRecipe& recipe) override {
+        auto graph = std::make_unique<RecordedGraph>();
+        graph->device = this;
+        graph->condition = &machine_->graphCondition;
+        recording_ = &graph->body;
+        const Status body = recipe.whileBody ? recipe.whileBody(1) : Status();
+        recording_ = &graph->rest;
+        const Status recorded = body.and_then(recipe.rest);
+        recording_ = nullptr;
+        KL_CHECK(Status(recorded));
+        return graph;
+    }
+
     Status launch(BoundLaunch& bound) override {
+        if (recording_) {
+            recording_->push_back({bound.launch, bound.kernel, bound.grid, bound.parameters, {}});
+            return {};
+        }
         const Launch& launch = *bound.launch;
         cpu::Memory& memory = machine_->memory;
         cpu::Task grid{static_cast<const cpu::Routine*>(bound.kernel),
-                       launch.grid,
+                       bound.grid,
                        launch.block,
                        launch.sharedBytes,
                        memory.allocate(Allocation::Kind::Parameters, bound.parameters.size()),
@@ -137,6 +170,7 @@ private:
 
     std::function<void(const Progress&)> onProgress_;
     std::optional<cpu::Machine> machine_;
+    std::vector<BoundLaunch>* recording_ = nullptr;
 };
 
 }  // namespace

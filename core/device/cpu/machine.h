@@ -44,6 +44,7 @@ struct Machine {
     std::uint64_t deviceLaunches = 0;
     std::uint64_t blocksStarted = 0;
     std::uint64_t ticks = 0;
+    bool graphCondition = false;
 
     std::function<void(const Progress&)> onProgress;
     Stopwatch sinceProgress;

@@ -1,8 +1,9 @@
 #include "core/device/cuda/cuda_device.h"
 
 #include "core/base/strings.h"
-#include "core/device/cuda/driver.h"
+#include "core/device/cuda/cuda_graph.h"
 #include "core/device/cuda/driver_errors.h"
+#include "core/device/cuda/gpu_health.h"
 #include "core/os/descriptor.h"
 
 #include <fmt/core.h>
@@ -21,7 +22,7 @@ public:
         // The heap and the printf buffer cannot be resized once a kernel has run.
         if (!context_ || limits != limits_ || loaded_.usesHeap)
             KL_CHECK(openContext(limits));
-        if (module.cubin == loaded_.cubin && !module.hasVariables)
+        if (module.cubin == loaded_.cubin && !module.hasVariables && !loaded_.hasVariables)
             return {};
         if (module_)
             retired_.push_back(std::exchange(module_, nullptr));
@@ -86,7 +87,7 @@ public:
     }
 
     Status write(DeviceAddress to, ByteView bytes) override {
-        return finish(cu_.MemcpyHtoDAsync(to, bytes.data(), bytes.size(), stream_));
+        return check(cu_.MemcpyHtoDAsync(to, bytes.data(), bytes.size(), stream_));
     }
 
     Status read(DeviceAddress from, std::span<std::uint8_t> bytes) override {
@@ -100,13 +101,24 @@ public:
     Status launch(BoundLaunch& bound) override {
         const Launch& launch = *bound.launch;
         if (launch.isCooperative)
-            return check(cu_.LaunchCooperativeKernel(static_cast<CUfunction>(bound.kernel), launch.grid[0],
-                                                     launch.grid[1], launch.grid[2], launch.block[0],
+            return check(cu_.LaunchCooperativeKernel(static_cast<CUfunction>(bound.kernel), bound.grid[0],
+                                                     bound.grid[1], bound.grid[2], launch.block[0],
                                                      launch.block[1], launch.block[2], launch.sharedBytes,
                                                      stream_, bound.arguments.data()));
-        return check(cu_.LaunchKernel(static_cast<CUfunction>(bound.kernel), launch.grid[0], launch.grid[1],
-                                      launch.grid[2], launch.block[0], launch.block[1], launch.block[2],
+        return check(cu_.LaunchKernel(static_cast<CUfunction>(bound.kernel), bound.grid[0], bound.grid[1],
+                                      bound.grid[2], launch.block[0], launch.block[1], launch.block[2],
                                       launch.sharedBytes, stream_, bound.arguments.data(), nullptr));
+    }
+
+    Result<std::unique_ptr<Graph>> buildGraph(const GraphRecipe& recipe) override {
+        return captureGraph(cu_, context_, stream_, recipe,
+                            [this](CUresult result) { return check(result); });
+    }
+
+    Findings disturbances() override {
+        std::array<char, 32> busId{};
+        cu_.DeviceGetPCIBusId(busId.data(), busId.size() - 1, device_);
+        return gpuDisturbances(busId.data());
     }
 
     Status synchronize() override { return check(cu_.StreamSynchronize(stream_)); }

@@ -18,7 +18,10 @@ namespace kernellab {
     X(ModuleLoadData, 2000) X(ModuleUnload, 2000) X(ModuleGetFunction, 2000) X(ModuleGetGlobal, 3020) \
     X(FuncSetAttribute, 9000) X(FuncGetAttribute, 2020) X(LaunchKernel, 4000) \
     X(LaunchCooperativeKernel, 9000) X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
-    X(MemAlloc, 3020) X(MemFree, 3020) X(MemGetInfo, 3020) X(MemsetD8Async, 3020) \
+    X(GraphCreate, 10000) X(GraphDestroy, 10000) X(GraphExecDestroy, 10000) X(GraphAddNode, 12030) \
+    X(GraphConditionalHandleCreate, 12030) X(GraphInstantiateWithFlags, 11040) X(GraphUpload, 11010) \
+    X(GraphLaunch, 10000) X(StreamBeginCaptureToGraph, 12030) X(StreamEndCapture, 10000) \
+    X(DeviceGetPCIBusId, 4010) X(MemAlloc, 3020) X(MemFree, 3020) X(MemGetInfo, 3020) X(MemsetD8Async, 3020) \
     X(MemcpyHtoDAsync, 3020) X(MemcpyDtoHAsync, 3020) X(MemcpyDtoDAsync, 3020)
 // clang-format on
 

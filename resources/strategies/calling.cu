@@ -1,0 +1,7 @@
+// One block of the step, as a function. The lab makes its body from the PTX of @KERNEL@,
+// with blockIdx and gridDim replaced by the first two parameters.
+extern "C" __device__ void lab_step_block(uint3, dim3@PARAMETER_TYPES@);
+
+static __device__ __forceinline__ void lab_call_step(LabArguments a, uint3 block, dim3 grid) {
+  lab_step_block(block, grid@MORE_ARGUMENTS@);
+}

@@ -1,0 +1,102 @@
+#include "core/compare/sweep.h"
+#include "core/report/csv.h"
+#include "core/report/result_file.h"
+#include "tests/support/command.h"
+#include "tests/support/window_driver.h"
+
+#include <QChartView>
+#include <QLegendMarker>
+#include <QTreeView>
+#include <QXmlStreamReader>
+
+namespace kernellab {
+
+class ResultsTest : public QObject {
+    Q_OBJECT
+
+    // Written by the first version with result files, on an H100. It must open in every later one.
+    const QString sweep_ = "tests/cases/results/sweep_format_1.json";
+
+private slots:
+    void opensFormat1Whole() {
+        const Comparison comparison = readResultFile(sweep_.toStdString()).value();
+        QCOMPARE(comparison.swept, std::vector<std::string>{"n"});
+        QCOMPARE(qt(toResultFile(comparison)), qt(readFile(sweep_.toStdString(), 1 << 24).value()));
+    }
+
+    void refusesWhatIsNoResultFile() {
+        for (const std::string& text : std::vector<std::string>{
+                 "", "[]", "{}", R"({"format":"kernellab-results","version":1})", std::string(100000, '[')})
+            QCOMPARE(idsOf(parseResultFile(text, "f").error()), "unreadable-input");
+        KL_VERIFY_CONTAINS(
+            messagesOf(parseResultFile(R"({"format":"kernellab-results","version":99})", "f").error()),
+            "newer");
+    }
+
+    void findsWhereTheLinesCross() {
+        const auto at = [](const char* strategy, int n, double us) {
+            return Row{strategy, {{"n", Number::ofInteger(n)}}, Row::State::Matches, {}, {us}};
+        };
+        Comparison comparison{
+            {},
+            {at("host-sync", 10, 1), at("graph", 10, 2), at("host-sync", 1000, 4), at("graph", 1000, 2)},
+            {}};
+        comparison.swept = {"n"};
+        QCOMPARE(findCrossovers(seriesOf(comparison)).at(0).x, 100.0);
+        QCOMPARE(verdict(comparison), "host-sync is fastest up to about n = 100, then graph.");
+    }
+
+    void keepsTextAsTextInCsvAndSvg() {
+        Comparison comparison = readResultFile("resources/recorded/smooth_loop.json").value();
+        comparison.rows.back().strategy = "own:sum<b, 2>";
+        comparison.device.name = "=cmd&\"x\"";
+        KL_VERIFY_CONTAINS(qt(toCsv(comparison)), "\n\"own:sum<b, 2>\",");
+        KL_VERIFY_CONTAINS(qt(toCsv(comparison)), ",\"'=cmd&\"\"x\"\"\",");
+        const Scratch scratch;
+        QCOMPARE(runKernellab({"compare", qt(scratch.write("r.json", toResultFile(comparison))), "--chart",
+                               qt(scratch.path("c.SVG"))})
+                     .status,
+                 0);
+        QString text;
+        QXmlStreamReader svg(QByteArray::fromStdString(scratch.read("c.SVG")));
+        while (!svg.atEnd())
+            text += svg.readNext() == QXmlStreamReader::Characters ? svg.text().toString() : QString();
+        QVERIFY(!svg.hasError());
+        KL_VERIFY_CONTAINS(text.simplified(), "own:sum<b, 2>");
+    }
+
+    void writesAPictureWithNoDisplay() {
+        const Scratch scratch;
+        const CommandResult result = runKernellab({"compare", sweep_, "--chart", qt(scratch.path("c.png")),
+                                                   "--csv", qt(scratch.path("c.csv")), "--json"});
+        QCOMPARE(result.status, 0);
+        QCOMPARE(QImage(qt(scratch.path("c.png"))).width(), 1800);
+        QCOMPARE(qt(scratch.read("c.csv")).count('\n'), result.json["rows"].toArray().size() + 1);
+    }
+
+    void pinsABaselineAndSwitchesSeries() {
+        WindowDriver window({sweep_});
+        TimingPane& pane = *window.panes().timing;
+        const auto chart = [&pane] { return pane.findChild<QChartView*>()->chart(); };
+        const qsizetype lines = chart()->series().size();
+        emit chart()->legend()->markers().at(0)->clicked();
+        QVERIFY(!chart()->series().at(0)->isVisible());
+        QVERIFY(WindowDriver::press(pane, "Pin"));
+        QCOMPARE(chart()->series().size(), 2 * lines);
+    }
+
+    void opensTheGeneratedCode() {
+        WindowDriver window({"resources/recorded/smooth_loop.json"});
+        auto* table = window.panes().timing->findChild<QTreeView*>();
+        table->setCurrentIndex(table->model()->index(4, 0));
+        QVERIFY(WindowDriver::press(window, "Read the code") && window.settle());
+        KL_VERIFY_CONTAINS(window.editor().text(), "lab_grid_barrier");
+        QVERIFY(window.panes().timing->comparison());
+    }
+};
+
+KL_TEST(ResultsTest)
+
+}  // namespace kernellab
+
+#include "results_test.moc"

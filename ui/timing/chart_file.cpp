@@ -1,0 +1,88 @@
+#include "ui/timing/chart_file.h"
+
+#include "core/base/strings.h"
+#include "ui/style/colors.h"
+#include "ui/timing/bar_chart.h"
+#include "ui/timing/line_chart.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QChart>
+#include <QGraphicsLayout>
+#include <QGraphicsScene>
+#include <QPainter>
+#include <QSvgGenerator>
+
+namespace kernellab {
+namespace {
+
+constexpr QSize kPageSize(900, 520);
+constexpr int kVerdictHeight = 56;
+
+void paintPage(QPaintDevice& page, const Comparison& comparison, const Comparison* baseline) {
+    const QRectF area(0, 0, kPageSize.width(), kPageSize.height() - kVerdictHeight);
+    QGraphicsScene scene;
+    QChart* chart = makeChart(comparison, baseline);
+    scene.addItem(chart);
+    chart->setGeometry(area);
+    chart->layout()->activate();
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    QPainter painter(&page);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.fillRect(QRect({}, kPageSize), colors().paper);
+    scene.render(&painter, area, area);
+    painter.setPen(colors().text);
+    painter.setFont(QApplication::font());
+    painter.drawText(QRectF(12, area.bottom(), area.width() - 24, kVerdictHeight),
+                     Qt::AlignCenter | Qt::TextWordWrap, qt(verdict(comparison)));
+}
+
+}  // namespace
+
+QChart* makeChart(const Comparison& comparison, const Comparison* baseline) {
+    if (comparison.hasTimes() && !comparison.swept.empty())
+        return makeLineChart(comparison, baseline);
+    if (comparison.hasTimes())
+        return makeTimeChart(comparison, baseline);
+    // Of a sweep, the counts at its last point.
+    Comparison last = comparison;
+    std::erase_if(last.rows,
+                  [&comparison](const Row& row) { return row.params != comparison.rows.back().params; });
+    return makeCountChart(last);
+}
+
+bool isChartFileName(const std::string& path) {
+    return toLower(path).ends_with(".svg") || toLower(path).ends_with(".png");
+}
+
+Status saveChart(const Comparison& comparison, const Comparison* baseline, const std::string& path) {
+    int argc = 1;
+    std::string name = "kernellab";
+    char* argv = name.data();
+    std::optional<QApplication> own;
+    if (!QApplication::instance()) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qputenv("QT_LOGGING_RULES", "default.warning=false");
+        own.emplace(argc, &argv);
+    }
+    QBuffer bytes;
+    if (toLower(path).ends_with(".svg")) {
+        QSvgGenerator svg;
+        svg.setOutputDevice(&bytes);
+        svg.setSize(kPageSize);
+        svg.setViewBox(QRect({}, kPageSize));
+        svg.setResolution(96);
+        svg.setTitle("Kernel Lab");
+        svg.setDescription("A comparison of ways to loop a kernel");
+        paintPage(svg, comparison, baseline);
+    } else {
+        QImage image(kPageSize * 2, QImage::Format_RGB32);
+        image.setDevicePixelRatio(2);
+        paintPage(image, comparison, baseline);
+        image.save(&bytes, "PNG");
+    }
+    return writeFileAtomically(path, bytes.data().toStdString());
+}
+
+}  // namespace kernellab

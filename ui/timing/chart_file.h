@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/compare/comparison.h"
+
+class QChart;
+
+namespace kernellab {
+
+/// The chart that suits the comparison: counts, bars of times, or lines for a sweep. The caller owns it.
+QChart* makeChart(const Comparison& comparison, const Comparison* baseline);
+
+/// Whether the name ends in .svg or .png.
+bool isChartFileName(const std::string& path);
+
+/// Writes the chart with the verdict under it. Without a running application it starts one that needs no
+/// display.
+Status saveChart(const Comparison& comparison, const Comparison* baseline, const std::string& path);
+
+}  // namespace kernellab
