@@ -4,6 +4,7 @@
 #include "core/base/strings.h"
 #include "core/build/disassembler.h"
 #include "core/doctor/causes.h"
+#include "core/export/project.h"
 #include "core/lab/samples.h"
 #include "core/report/csv.h"
 #include "core/report/result_file.h"
@@ -74,7 +75,11 @@ Status build(const Invocation& call, std::vector<SourceFile> sources, Answer& an
     answer.build = buildExperiment(
         {std::move(sources), call.overrides, call.overrides.arch.empty() ? localGpuSm() : std::nullopt});
     answer.findings = answer.build->findings;
-    return emitListing(call, answer);
+    if (call.command == Answer::Command::Build)
+        return emitListing(call, answer);
+    const auto target = static_cast<ExportTarget>(std::ranges::find(kExportTargets, call.exportTarget) -
+                                                  kExportTargets.begin());
+    return answer.build->ok() ? exportProject(*answer.build, call.strategy, target, call.output) : Status();
 }
 
 void buildAndRun(const Invocation& call, std::vector<SourceFile> sources, Answer& answer) {
@@ -138,7 +143,7 @@ Status performOnFiles(const Invocation& call, Answer& answer) {
         answer.report->device = answer.report->comparison->device;
     } else {
         KL_ASSIGN(std::vector<SourceFile> sources, readSources(call.files));
-        if (call.command == Answer::Command::Build)
+        if (call.command == Answer::Command::Build || call.command == Answer::Command::Export)
             return build(call, std::move(sources), answer);
         buildAndRun(call, std::move(sources), answer);
     }

@@ -1,6 +1,7 @@
 #include "app/invocation.h"
 
 #include "core/base/strings.h"
+#include "core/export/project.h"
 
 #include <CLI/CLI.hpp>
 
@@ -109,6 +110,15 @@ void addCommands(CLI::App& app, Invocation& call) {
     compare.add_option("--baseline", call.baselineFile, "Draw this result file in the chart too")
         ->type_name("FILE.json");
     compare.footer("FILE may also be a result file, which is shown again without running anything.");
+    CLI::App& exporter = addCommand(app, call, Command::Export, "export",
+                                    "Write a project that builds and runs without the lab");
+    exporter.add_option("--to", call.exportTarget, "The framework")
+        ->required()
+        ->transform(CLI::IsMember(kExportTargets, CLI::ignore_case));
+    exporter
+        .add_option("--strategy", call.strategy, "The way of looping. Default: the [[launch]] list instead")
+        ->type_name("NAME");
+    exporter.add_option("-o,--output", call.output, "A new or empty folder")->required()->type_name("FOLDER");
     addCommand(app, call, Command::Devices, "devices",
                "List the toolkit's parts and the devices, and how to get what is missing");
 }

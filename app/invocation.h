@@ -14,6 +14,7 @@ struct Invocation {
     bool json = false;
     bool allSymbols = false;
     std::string emitKind;
+    std::string exportTarget, strategy;
     std::string output;
     std::string resultFile, csvFile, chartFile, baselineFile;
     std::string info;   // The text of --help or --version, which is then all there is to do.

@@ -31,3 +31,8 @@ add_executable(kernellab-window-benchmark benchmarks/window_benchmark.cpp)
 target_link_libraries(kernellab-window-benchmark PRIVATE kernellab_ui)
 add_executable(kernellab-scalar-stencil benchmarks/scalar_stencil.cpp)
 target_compile_options(kernellab-scalar-stencil PRIVATE -fno-tree-vectorize)
+
+add_test(NAME export_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMAND tests/app/export_test $<TARGET_FILE:kernellab> cmake:device-loop cmake:cooperative driver:graph-while
+          driver:host-sync:samples/jacobi_until.cu cupy:graph pycuda:)
+set_tests_properties(export_test PROPERTIES SKIP_RETURN_CODE 77)

@@ -137,6 +137,13 @@ std::string verdict(const Comparison& comparison) {
     return sentence + ending;
 }
 
+std::vector<std::string> generatedStrategies() {
+    std::vector<std::string> names;
+    for (const auto& ordering : kOrderings)
+        names.emplace_back(ordering.first);
+    return names;
+}
+
 Family familyOf(std::string_view strategy) {
     if (strategy.starts_with("host-"))
         return Family::Host;

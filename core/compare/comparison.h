@@ -53,6 +53,9 @@ std::optional<std::int64_t> repeatsToPayBack(const Comparison& comparison, const
 /// One sentence on which strategy to use.
 std::string verdict(const Comparison& comparison);
 
+/// All but the user's own parents.
+std::vector<std::string> generatedStrategies();
+
 /// Who launches the steps.
 enum class Family { Host, Device, Other };
 Family familyOf(std::string_view strategy);

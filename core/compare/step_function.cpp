@@ -2,6 +2,7 @@
 
 #include "core/base/demangle.h"
 #include "core/base/strings.h"
+#include "core/compare/argument_registers.h"
 #include "core/compare/generated_code.h"
 
 #include <fmt/core.h>
@@ -13,6 +14,18 @@ namespace {
 
 std::string_view textIn(const Unit& unit, ptx::TextRange range) {
     return std::string_view(unit.output.ptx).substr(range.begin, range.end - range.begin);
+}
+
+using Edits = std::vector<std::pair<ptx::TextRange, std::string>>;
+
+std::string edited(const Unit& unit, ptx::TextRange range, Edits edits) {
+    std::sort(edits.begin(), edits.end(),
+              [](const auto& a, const auto& b) { return a.first.begin < b.first.begin; });
+    std::string text;
+    for (const auto& [replaced, replacement] : edits)
+        text.append(textIn(unit, {std::exchange(range.begin, replaced.end), replaced.begin}))
+            .append(replacement);
+    return text.append(textIn(unit, range));
 }
 
 bool isBlockBarrier(const ptx::Instruction& instruction) {
@@ -52,14 +65,15 @@ public:
     BodyRewriter(const Unit& unit, const ptx::Function& step)
         : unit_(unit), step_(step), reduces_(std::ranges::any_of(step.instructions, isReducingBarrier)) {}
 
+    /// Without its shared variables.
     std::string body() const {
-        std::string text;
-        std::size_t copied = step_.bodyText.begin;
-        for (const ptx::Instruction& instruction : step_.instructions) {
-            text.append(textIn(unit_, {copied, instruction.text.begin})).append(rewritten(instruction));
-            copied = instruction.text.end;
-        }
-        return text.append(textIn(unit_, {copied, step_.bodyText.end}));
+        Edits edits;
+        for (const ptx::Instruction& instruction : step_.instructions)
+            edits.emplace_back(instruction.text, rewritten(instruction));
+        for (const ptx::Variable& variable : step_.variables)
+            if (variable.space == ptx::Space::Shared)
+                edits.push_back({{variable.text.begin, variable.text.end + 1}, ""});
+        return edited(unit_, step_.bodyText, std::move(edits));
     }
 
     /// It also keeps the next block from reusing shared memory too early.
@@ -79,6 +93,10 @@ private:
             return guard + "bra $lab_returned;";
         if (isBlockBarrier(instruction))
             return barrier(instruction, guard);
+        for (std::size_t i = 0; instruction.opcode.starts_with("ld.param") && i < step_.parameters.size();
+             ++i)
+            if (instruction.operands[1].name == step_.parameters[i].name)
+                return throughRegisters(instruction, i + 2);
         // The buffers now change while the kernel runs, which the non-coherent cache would not notice.
         const std::string text = replaceAll(textIn(unit_, instruction.text), instruction.opcode,
                                             replaceAll(instruction.opcode, ".nc", ""));
@@ -107,6 +125,38 @@ private:
     bool reduces_;
 };
 
+/// One block of the step, as a { } that finds its arguments in the registers of declareArgument.
+std::string inlinedBlock(const Unit& unit, const ptx::Function& step) {
+    const BodyRewriter rewriter(unit, step);
+    std::string text = fmt::format("{{ // One block of {}\n\t.reg .pred %lab_true, %lab_busy;\n\t.reg .b32 "
+                                   "%lab_count;\n\tsetp.eq.u32 %lab_true, 0, 0;\n",
+                                   shortName(step.name));
+    for (int axis = 0; axis < 3; ++axis)
+        for (const auto& [name, argument] : {std::pair("block", 0), std::pair("grid", 1)})
+            text += fmt::format("\t.reg .b32 %lab_{0}_{1};\n\tmov.b32 %lab_{0}_{1}, {2};\n", name,
+                                "xyz"[axis], argumentWord(argument, axis));
+    const bool sharesAnything =
+        std::ranges::any_of(step.instructions, isBlockBarrier) || contains(unit.output.ptx, ".shared");
+    return text + rewriter.body() + "$lab_returned:\n" + (sharesAnything ? rewriter.ending() : "") + "\t}";
+}
+
+/// ptxas does not inline calls in relocatable code, which cost a small step half its time again.
+void replaceCall(const ptx::Function& function, const ptx::Instruction& call, const std::string& block,
+                 Edits& edits) {
+    const std::vector<ptx::Operand>& arguments = call.operands.at(1).items;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        for (const ptx::Variable& variable : function.variables)
+            if (variable.scope == call.scope && variable.name == arguments[i].name)
+                edits.push_back(
+                    {{variable.text.begin, variable.text.end + 1}, declareArgument(i, variable.bytes())});
+        for (const ptx::Instruction& store : function.instructions)
+            if (store.scope == call.scope && store.opcode.starts_with("st.param") &&
+                store.operands[0].name == arguments[i].name)
+                edits.emplace_back(store.text, throughRegisters(store, i));
+    }
+    edits.emplace_back(call.text, block);
+}
+
 }  // namespace
 
 std::string whyNotAFunction(const Program& program, const std::string& step) {
@@ -129,31 +179,23 @@ std::string whyNotAFunction(const Program& program, const std::string& step) {
     return {};
 }
 
-std::string withStepFunction(const Unit& unit, const std::string& step) {
+std::string withStepInlined(const Unit& unit, const std::string& step) {
     const ptx::Function& kernel = *unit.module.find(step);
-    const ptx::Function& prototype = *unit.module.find(kStepFunction);
-    const BodyRewriter rewriter(unit, kernel);
-    std::string body = rewriter.body();
-    // The last first, since _param_1 begins _param_10.
-    for (std::size_t i = kernel.parameters.size(); i-- > 0;)
-        body = replaceAll(body, kernel.parameters[i].name, prototype.parameters.at(i + 2).name);
-
-    const std::string heading =
-        fmt::format(".func {}({})", kStepFunction, textIn(unit, prototype.parameterText));
-    std::string function =
-        heading +
-        "\n{\n\t.reg .pred %lab_true, %lab_busy;\n\t.reg .b32 %lab_count;\n\tsetp.eq.u32 %lab_true, 0, 0;\n";
-    for (int axis = 0; axis < 3; ++axis)
-        for (const auto& [name, parameter] : {std::pair("block", 0), std::pair("grid", 1)})
-            function += fmt::format("\t.reg .b32 %lab_{0}_{1};\n\tld.param.u32 %lab_{0}_{1}, [{2}+{3}];\n",
-                                    name, "xyz"[axis], prototype.parameters[parameter].name, 4 * axis);
-    const bool sharesAnything =
-        std::ranges::any_of(kernel.instructions, isBlockBarrier) || contains(unit.output.ptx, ".shared");
-    function += body + "$lab_returned:\n" + (sharesAnything ? rewriter.ending() : "") + "\tret;\n}\n";
-
-    std::string text = unit.output.ptx;
-    text.insert(unit.module.functions.back().text.end, "\n" + function);
-    return text.replace(prototype.text.begin, prototype.text.end - prototype.text.begin, heading + ";");
+    const std::string block = inlinedBlock(unit, kernel);
+    Edits edits{{unit.module.find(kStepFunction)->text, ""}};
+    for (const ptx::Function& function : unit.module.functions) {
+        const std::size_t before = edits.size();
+        for (const ptx::Instruction& call : function.instructions)
+            if (const ptx::Operand* callee = ptx::calleeOf(call); callee && callee->name == kStepFunction)
+                replaceCall(function, call, block, edits);
+        // Once for each kernel, however many copies of the step the compiler has asked for.
+        for (const ptx::Variable& variable :
+             edits.size() > before ? kernel.variables : std::vector<ptx::Variable>())
+            if (variable.space == ptx::Space::Shared)
+                edits.push_back({{function.bodyText.begin, function.bodyText.begin},
+                                 fmt::format("\n\t{};", textIn(unit, variable.text))});
+    }
+    return edited(unit, {0, unit.output.ptx.size()}, std::move(edits));
 }
 
 }  // namespace kernellab

@@ -77,7 +77,7 @@ std::vector<Recipe> chooseRecipes(const Program& program, const Loop& loop) {
         // steps.
         {"device-tail-chain", Drive::InOrder,
          until || hasChildren || !notAFunction.empty() ? Pieces{"launching", "checking", "parent_chain"}
-                                                       : Pieces{"calling", "checking", "step_chain"},
+                                                       : Pieces{"calling", "step_chain"},
          notGenerated},
         {"device-chunked", Drive::InOrder, {"launching", "checking", "device_chunked"}, notFromParent}};
 }
@@ -107,7 +107,7 @@ Result<std::shared_ptr<const Program>> buildWithGenerated(const Program& program
             // By its demangled name, since added code can change the symbols of an anonymous namespace.
             for (const ptx::Function& function : unit.module.functions)
                 if (function.hasBody && demangle(function.name) == step && unit.module.find(kStepFunction))
-                    return withStepFunction(unit, function.name);
+                    return withStepInlined(unit, function.name);
             return std::nullopt;
         });
     for (const Finding& finding : built->findings)
@@ -172,9 +172,12 @@ std::string codeFor(const Recipe& recipe, const Contest& contest) {
     if (recipe.pieces.empty())
         return hostCode(recipe, contest.loop);
     std::string code = generateCode(*contest.program, contest.loop, recipe.pieces);
-    if (recipe.has("calling"))
-        code += fmt::format("\n/* The PTX of {}:\n\n{}*/\n", kStepFunction,
-                            withoutDebugLines(contest.program->ptxListing().textOf(kStepFunction)));
+    for (const std::string& piece : recipe.pieces) {
+        const std::string kernel = "lab_" + piece;
+        if (recipe.has("calling") && piece != "graph_next" && contest.program->findSymbol(kernel))
+            code += fmt::format("\n/* The PTX of {}, with the step in it:\n\n{}*/\n", kernel,
+                                withoutDebugLines(contest.program->ptxListing().textOf(kernel)));
+    }
     return code;
 }
 
@@ -226,7 +229,9 @@ Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params) {
                          {!built && !recipe.pieces.empty(), built ? "" : built.error()[0].message}});
         contest.strategies.push_back(whyNot.empty() ? Strategy{recipe.strategy,
                                                                scheduleFor(recipe, contest, stateBuffer),
-                                                               codeFor(recipe, contest)}
+                                                               codeFor(recipe, contest),
+                                                               {},
+                                                               recipe.has("calling")}
                                                     : Strategy{recipe.strategy, {}, {}, whyNot});
     }
     addOwnParents(plan, contest);

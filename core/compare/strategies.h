@@ -7,8 +7,9 @@ namespace kernellab {
 struct Strategy {
     std::string name;
     Schedule schedule{};
-    std::string code{};    // What the lab wrote for it.
-    std::string whyNot{};  // Set if it cannot apply to this step.
+    std::string code{};            // What the lab wrote for it.
+    std::string whyNot{};          // Set if it cannot apply to this step.
+    bool existsOnlyAsPtx = false;  // Its code calls the step's body, which no compiler can do for it.
 };
 
 /// Every way to run a plan's loop, in one module.

@@ -41,6 +41,7 @@ void explainFaults(Findings& findings, const Program& program) {
 
 Finding lostLaunch(int cudaError) {
     switch (cudaError) {
+    case -1: return error("gpu-error", "The chain of tail launches broke off before its last step.");
     case 9:
         return error("invalid-launch-config", "A device launch failed with cudaErrorInvalidConfiguration.");
     case 69: return error("pending-launch-limit", "A device launch failed: too many launches were pending.");

@@ -15,7 +15,7 @@ struct Inventory {
 
 /// Everything that a command has to say, to be written as text or as JSON.
 struct Answer {
-    enum class Command { None, Build, Run, Compare, Devices };
+    enum class Command { None, Build, Run, Compare, Export, Devices };
 
     Command command = Command::None;
     Findings findings{};

@@ -110,6 +110,8 @@ std::string toText(const Answer& answer) {
         return answer.emitted;
     if (answer.report)
         return reportText(*answer.report);
+    if (answer.command == Answer::Command::Export && !hasErrors(answer.findings))
+        return "Exported. The folder's README says how to build and run it.\n";
     if (answer.inventory)
         return inventoryText(*answer.inventory);
     if (answer.command == Answer::Command::Build && answer.build && !hasErrors(answer.findings))

@@ -1,4 +1,4 @@
-// One block of the step, as a function. The lab makes its body from the PTX of @KERNEL@,
+// One block of the step, as a function. The lab puts the PTX of @KERNEL@ in place of each call,
 // with blockIdx and gridDim replaced by the first two parameters.
 extern "C" __device__ void lab_step_block(uint3, dim3@PARAMETER_TYPES@);
 

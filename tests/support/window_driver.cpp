@@ -9,6 +9,7 @@ namespace kernellab {
 WindowDriver::WindowDriver(const QStringList& files, const RunOptions& options)
     : MainWindow(files, {}, options) {
     resize(1366, 768);
+    panes().resetLayout();
     show();
     activateWindow();
     settle();

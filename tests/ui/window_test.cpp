@@ -3,7 +3,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QLineEdit>
-#include <QTreeView>
+#include <QTreeWidget>
 
 namespace kernellab {
 
@@ -109,6 +109,23 @@ private slots:
         QVERIFY(WindowDriver::press(window, "Insert the proposed block") && window.settle());
         QCOMPARE(window.findingIds(), "");
         QCOMPARE(window.bench().build()->experiment.launches().size(), 1U);
+    }
+
+    void theFormChangesOneValueAndCanBeUndone() {
+        WindowDriver window;
+        const std::string before = "// é\r\n// /// kernellab\r\n// [params]\r\n// m = 2\r\n// n = 8  # é "
+                                   "keep me\r\n// [[launch]]\r\n// kernel = \"k\"\r\n"
+                                   "// grid = 1\r\n// block = [1, 2]\r\n// ///\r\n__global__ void k() {}";
+        QVERIFY(window.setText(before));
+        const auto row = [&window](const char* key) {
+            return window.panes().form->findChild<QTreeWidget*>()->findItems(key, Qt::MatchRecursive).at(0);
+        };
+        QCOMPARE(row("block")->text(1), "[1, 2]");
+        row("n")->setText(1, "m * 2");
+        QVERIFY(window.settle());
+        QCOMPARE(window.editor().bytes(), replaceAll(before, "n = 8", "n = \"m * 2\""));
+        window.editor().undo();
+        QCOMPARE(window.editor().bytes(), before);
     }
 
     void saysWhatRunLacks() {

@@ -51,8 +51,10 @@ void CodeView::replaceBytes(std::string_view text) {
     const int topLine = firstVisibleLine();
     setReadOnly(false);
     send(SCI_SETTARGETRANGE, static_cast<long>(head), static_cast<long>(old.size() - tail));
+    beginUndoAction();
     SendScintilla(SCI_REPLACETARGET, static_cast<uintptr_t>(text.size() - head - tail),
                   text.empty() ? "" : text.data() + head);
+    endUndoAction();
     setReadOnly(wasReadOnly);
     setFirstVisibleLine(topLine);
 }

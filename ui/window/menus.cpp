@@ -2,6 +2,7 @@
 
 #include "core/lab/samples.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/window/export_dialog.h"
 #include "ui/window/main_window.h"
 
 #include <QActionGroup>
@@ -36,6 +37,7 @@ void addFileMenu(QMenu& menu, MainWindow& window) {
     menu.addAction(menuText("&Save"), QKeySequence::Save, tabs, [tabs] { tabs->save(*tabs->current()); });
     menu.addAction(menuText("Save &as…"), QKeySequence("Ctrl+Shift+S"), tabs,
                    [tabs] { tabs->saveUnderNewName(*tabs->current()); });
+    menu.addAction(menuText("&Export as a project…"), &window, [&window] { askToExport(window); });
     menu.addSeparator();
     menu.addAction(menuText("&Close"), QKeySequence("Ctrl+W"), tabs,
                    [tabs] { tabs->close(*tabs->current()); });

@@ -1,6 +1,7 @@
 #include "ui/window/panes.h"
 
 #include "core/build/disassembler.h"
+#include "core/experiment/form.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QDockWidget>
@@ -9,7 +10,7 @@
 namespace kernellab {
 namespace {
 
-constexpr int kRightDocks = 3;
+constexpr int kRightDocks = 4;
 
 QDockWidget* dockOf(QWidget* pane) {
     return static_cast<QDockWidget*>(pane->parentWidget());
@@ -19,12 +20,13 @@ QDockWidget* dockOf(QWidget* pane) {
 
 Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     : ptx(new ListingPane("PTX")), sass(new ListingPane("SASS")), symbols(new SymbolsPane),
-      findings(new FindingsPane), output(new OutputPane),
+      form(new FormPane), findings(new FindingsPane), output(new OutputPane),
       buffers(new BuffersPane(std::bind_front(&RunController::read, &bench.runs()))), timing(new TimingPane),
       window_(window), bench_(bench), tabs_(tabs) {
     addDock(ptx, "ptx", tr("PTX"));
     addDock(sass, "sass", tr("SASS"));
     addDock(symbols, "symbols", tr("Symbols"));
+    addDock(form, "form", tr("Run"));
     addDock(findings, "findings", tr("Findings"));
     addDock(output, "output", tr("Output"));
     addDock(buffers, "buffers", tr("Buffers"));
@@ -44,6 +46,12 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
         timing->setComparison(soFar);
         raise(timing);
     });
+    connect(form, &FormPane::valueTyped, this,
+            [this](const Setting& setting, const std::string& source, const std::string& typed) {
+                // The places hold only for the text that the form was made from.
+                if (Document& document = *tabs_.current(); document.source().text == source)
+                    document.editor().replaceBytes(withFormText(setting, document.editor().bytes(), typed));
+            });
     connect(timing, &TimingPane::codeChosen, &tabs_, &EditorTabs::openText);
     connect(&tabs_, &EditorTabs::resultsChosen, this, [this](const QString& path) {
         timing->open(path);
@@ -94,7 +102,7 @@ void Panes::raise(QWidget* pane) {
 
 void Panes::clear() {
     const QString why = tabs_.current()->isHeld() ? tr("Not built yet.") : tr("Building…");
-    for (Pane* pane : std::initializer_list<Pane*>{ptx, sass, symbols})
+    for (Pane* pane : std::initializer_list<Pane*>{ptx, sass, symbols, form})
         pane->showNotice(why);
     output->reset();
     buffers->reset();
@@ -103,6 +111,7 @@ void Panes::clear() {
 
 void Panes::showBuild() {
     const Program& program = *bench_.build()->program;
+    form->setBuild(bench_.build());
     sassIsOutOfDate_ = !program.units.empty();
     if (program.units.empty()) {
         // While the user types, the last listings are more use than empty panes.

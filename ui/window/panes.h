@@ -2,6 +2,7 @@
 
 #include "ui/buffers/buffers_pane.h"
 #include "ui/findings/findings_pane.h"
+#include "ui/form/form_pane.h"
 #include "ui/listing/listing_pane.h"
 #include "ui/output/output_pane.h"
 #include "ui/symbols/symbols_pane.h"
@@ -26,6 +27,7 @@ public:
     ListingPane* const ptx;
     ListingPane* const sass;
     SymbolsPane* const symbols;
+    FormPane* const form;
     FindingsPane* const findings;
     OutputPane* const output;
     BuffersPane* const buffers;

@@ -13,6 +13,7 @@ public:
     Workbench(EditorTabs& tabs, const RunOptions& options);
 
     RunController& runs() { return runs_; }
+    Worker& builder() { return builder_; }
 
     /// The latest build of the current document; null until there is one.
     const std::shared_ptr<const Build>& build() const { return build_; }

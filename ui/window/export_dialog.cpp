@@ -1,0 +1,62 @@
+#include "ui/window/export_dialog.h"
+
+#include "core/doctor/causes.h"
+#include "core/export/project.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/window/main_window.h"
+
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLineEdit>
+
+namespace kernellab {
+
+void askToExport(MainWindow& window) {
+    const std::shared_ptr<const Build> build = window.bench().build();
+    Banner* banner = &window.tabs().banner();
+    if (!build || !build->ok())
+        return banner->present(Severity::Error, QDialog::tr("Only a program that builds can be exported."),
+                               {{QDialog::tr("Dismiss"), [] {}}});
+
+    QDialog dialog(&window);
+    dialog.setWindowTitle(QDialog::tr("Export as a project"));
+    dialog.setMinimumWidth(480);
+    auto* what = new QComboBox;
+    if (!build->experiment.launches().empty() || !build->experiment.loop())
+        what->addItem(QDialog::tr("The [[launch]] list"));
+    for (const std::string& strategy :
+         build->experiment.loop() ? generatedStrategies() : std::vector<std::string>())
+        what->addItem(qt(strategy), qt(strategy));
+    auto* target = new QComboBox;
+    target->addItems(
+        {"CUDA C++ with CMake", "Driver API with a linked cubin", "CuPy", "PyCUDA", "PyTorch extension"});
+    auto* folder = new QLineEdit(
+        qt(canonicalName(fs::path(build->request.sources[0].name).replace_extension().string() + "-export")));
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    auto* form = new QFormLayout(&dialog);
+    form->addRow(QDialog::tr("&What"), what);
+    form->addRow(QDialog::tr("&For"), target);
+    form->addRow(QDialog::tr("&New folder"), folder);
+    form->addRow(buttons);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    if (dialog.exec() != QDialog::Accepted)
+        return;
+
+    window.bench().builder().post(
+        [build, strategy = what->currentData().toString().toStdString(),
+         to = static_cast<ExportTarget>(target->currentIndex()),
+         path = folder->text().toStdString()] { return exportProject(*build, strategy, to, path); },
+        [banner, path = folder->text()](const Status& status) {
+            const Finding outcome =
+                status ? Finding{{},
+                                 Severity::Note,
+                                 "Exported to " + path.toStdString() + ". Its README says how to run it."}
+                       : presented(status.error())[0];
+            banner->present(outcome.severity, qt(outcome.message + " " + outcome.fix),
+                            {{QDialog::tr("Dismiss"), [] {}}});
+        });
+}
+
+}  // namespace kernellab
