@@ -27,6 +27,12 @@ ArchBox::ArchBox(QWidget* parent) : QComboBox(parent) {
     connect(lineEdit(), &QLineEdit::editingFinished, this, choose);
 }
 
+/// Typing then replaces the arch. Queued, since the click that gave the focus also moves the cursor.
+void ArchBox::focusInEvent(QFocusEvent* event) {
+    QComboBox::focusInEvent(event);
+    QMetaObject::invokeMethod(lineEdit(), &QLineEdit::selectAll, Qt::QueuedConnection);
+}
+
 QString ArchBox::arch() const {
     return currentText().trimmed().section(' ', 0, 0);
 }

@@ -21,6 +21,9 @@ public:
 signals:
     void chosen(const QString& arch);
 
+protected:
+    void focusInEvent(QFocusEvent* event) override;
+
 private:
     QString displayed_;
 };
