@@ -11,8 +11,7 @@ target_compile_definitions(kernellab_runner PUBLIC KERNELLAB_CPU_DEVICE=$<BOOL:$
 if(KERNELLAB_CPU_DEVICE)
   kernellab_add_folders(kernellab_runner device/cpu device/cpu/ops)
   # A multiply and an add must round twice, unless the PTX asks for fma.
-  target_compile_options(kernellab_runner PRIVATE -ffp-contract=off -ftree-vectorize
-                         $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+  target_compile_options(kernellab_runner PRIVATE -ffp-contract=off -ftree-vectorize)
 endif()
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

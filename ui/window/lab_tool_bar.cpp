@@ -73,6 +73,8 @@ void LabToolBar::showChoices() {
         arch_->display(qt(overrides.arch));
     else if (bench_.build())
         arch_->display(qt(bench_.build()->arch.name()));
+    else if (arch_->arch().isEmpty())
+        arch_->display(qt(Arch().name()));
 }
 
 void LabToolBar::showDevices() {

@@ -44,8 +44,11 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     });
     connect(&bench_, &Workbench::compared, this, [this](const Comparison& soFar) {
         timing->setComparison(soFar);
-        raise(timing);
+        // Once, so that the user can look at another pane during a long sweep.
+        if (!std::exchange(timingWasRaised_, true))
+            raise(timing);
     });
+    connect(&bench_, &Workbench::runningChanged, this, [this] { timingWasRaised_ = false; });
     connect(form, &FormPane::valueTyped, this,
             [this](const Setting& setting, const std::string& source, const std::string& typed) {
                 // The places hold only for the text that the form was made from.

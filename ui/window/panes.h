@@ -48,6 +48,7 @@ private:
     QList<QDockWidget*> docks_;
     bool sassIsOutOfDate_ = false;
     bool sassIsOnView_ = false;
+    bool timingWasRaised_ = false;
 };
 
 }  // namespace kernellab

@@ -20,8 +20,8 @@ LaneOf<T>* lanesOf(Slot& slot) {
 template <class T>
 LaneOf<T> toLane(T value) {
     if constexpr (std::is_same_v<T, float>)
-        return value != value ? 0x7FFFFFFF
-                              : std::bit_cast<std::uint32_t>(value);  // The GPU has one float NaN.
+        return std::isnan(value) ? 0x7FFFFFFF
+                                 : std::bit_cast<std::uint32_t>(value);  // The GPU has one float NaN.
     else if constexpr (std::is_same_v<T, bool>)
         return value ? 1 : 0;
     else

@@ -41,10 +41,16 @@ void withStorageType(Type type, Emit emit) {
 /// `Lanes` is the register's own array, so that the loop has no choice left to make.
 template <class T, class Lanes>
 void loadLanes(Mask active, const Locations& from, std::size_t offset, Lanes& to) {
+    const auto load = [&](int lane) {
+        to[lane] = static_cast<typename Lanes::value_type>(+loadAs<T>(from[lane] + offset));
+    };
     if (active != kAllLanes)
-        return forEachLane(active, [&](int lane) { to[lane] = loadAs<T>(from[lane] + offset); });
+        return forEachLane(active, load);
     for (int lane = 0; lane < kWarpSize; ++lane)
-        to[lane] = loadAs<T>(from[lane] + offset);
+        load(lane);
+});
+for (int lane = 0; lane < kWarpSize; ++lane)
+    to[lane] = loadAs<T>(from[lane] + offset);
 }
 
 bool decodeLoad(Decoder& code, Opcode& op) {
