@@ -48,9 +48,6 @@ void loadLanes(Mask active, const Locations& from, std::size_t offset, Lanes& to
         return forEachLane(active, load);
     for (int lane = 0; lane < kWarpSize; ++lane)
         load(lane);
-});
-for (int lane = 0; lane < kWarpSize; ++lane)
-    to[lane] = loadAs<T>(from[lane] + offset);
 }
 
 bool decodeLoad(Decoder& code, Opcode& op) {
