@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "core/compare/comparison.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -193,18 +194,30 @@ bool launchesKernel(const Program& program, const std::string& parent, const std
     return seen.contains(kernel);
 }
 
-void addOwnParents(const Plan& plan, Contest& contest) {
+std::vector<Strategy> ownParents(const Plan& plan, const Program& program) {
+    std::vector<Strategy> parents;
     for (const Launch& launch : plan.launches) {
-        if (!launchesKernel(*contest.program, launch.kernel, plan.loop->even.kernel))
+        if (!launchesKernel(program, launch.kernel, plan.loop->even.kernel))
             continue;
         std::string name = "own:" + shortName(launch.kernel);
-        while (std::ranges::find(contest.strategies, name, &Strategy::name) != contest.strategies.end())
+        while (std::ranges::find(parents, name, &Strategy::name) != parents.end())
             name += "'";
-        contest.strategies.push_back({name, {Drive::InOrder, {launch}}});
+        parents.push_back({name, {Drive::InOrder, {launch}}});
     }
+    return parents;
 }
 
 }  // namespace
+
+std::vector<std::string> strategyNames(const PlanInputs& inputs, const Params& params) {
+    const Result<Plan> plan = makePlan({inputs.experiment, inputs.program, false}, params);
+    if (!plan || !plan->loop)
+        return {};
+    std::vector<std::string> names = generatedStrategies();
+    for (const Strategy& parent : ownParents(*plan, inputs.program))
+        names.push_back(parent.name);
+    return names;
+}
 
 Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params) {
     KL_ASSIGN(const Plan draft, makePlan({inputs.experiment, inputs.program, false}, params));
@@ -234,7 +247,7 @@ Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params) {
                                                                recipe.has("calling")}
                                                     : Strategy{recipe.strategy, {}, {}, whyNot});
     }
-    addOwnParents(plan, contest);
+    std::ranges::move(ownParents(plan, *contest.program), std::back_inserter(contest.strategies));
     return contest;
 }
 

@@ -22,6 +22,9 @@ struct Contest {
     std::vector<Check> checks;
 };
 
+/// The generated strategies, then the user's own parents. None for an experiment without a loop.
+std::vector<std::string> strategyNames(const PlanInputs& inputs, const Params& params);
+
 /// `inputs.experiment` must have a loop.
 Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params);
 

@@ -20,9 +20,9 @@ char packCode(Scalar scalar) {
 class HostWriter {
 public:
     HostWriter(Language language, const Program& program, const Schedule& schedule,
-               const std::vector<BufferSpec>& buffers)
+               const std::vector<BufferSpec>& buffers, ProjectFiles& files)
         : isCpp_(language == Language::Cpp), program_(program), schedule_(schedule), buffers_(buffers),
-          depth_(isCpp_ ? 1 : 0) {}
+          files_(files), depth_(isCpp_ ? 1 : 0) {}
 
     Result<std::string> write(const Limits& limits) && {
         // By CUlimit.
@@ -33,9 +33,14 @@ public:
             if (value != 0)
                 say(fmt::format("check(cuCtxSetLimit(CUlimit({}), {}));", limit, value),
                     fmt::format("set_limit({}, {})", limit, value));
+        for (int i = 0; i < std::ssize(buffers_); ++i)
+            finishFilling(i);
         for (std::size_t i = 0; i < schedule_.launches.size(); ++i)
             declare(schedule_.launches[i], fmt::format("launch{}", i));
         KL_CHECK(drive());
+        for (int i = 0; i < std::ssize(buffers_); ++i)
+            if (isUsersVariable(buffers_[i]))
+                copy(fmt::format("buffers[{}]", i), address(i), buffers_[i].bytes());
         wait();
         if (schedule_.errorBuffer >= 0) {
             readFirst("lost", schedule_.errorBuffer, Scalar::I32);
@@ -51,6 +56,61 @@ private:
             text_ += std::string(static_cast<std::size_t>(depth_) * (isCpp_ ? 2 : 4), ' ') + line + "\n";
     }
 
+    static bool isUsersVariable(const BufferSpec& buffer) {
+        return !buffer.internal && !buffer.variable.empty();
+    }
+
+    std::string address(int buffer) const {
+        const std::string& symbol = buffers_[buffer].variable;
+        return symbol.empty() ? fmt::format("buffers[{}]", buffer) : fmt::format("variable(\"{}\")", symbol);
+    }
+
+    void copy(const std::string& to, const std::string& from, std::uint64_t bytes) {
+        say(fmt::format("check(cuMemcpyDtoDAsync({}, {}, {}, stream));", to, from, bytes),
+            fmt::format("copy({}, {}, {})", to, from, bytes));
+    }
+
+    /// A variable's values come in a buffer of its own. What the block does not set stays as the source has
+    /// it.
+    void finishFilling(int index) {
+        const BufferSpec& buffer = buffers_[index];
+        if (isUsersVariable(buffer) && buffer.fill != BufferSpec::Fill::Zero)
+            copy(address(index), fmt::format("buffers[{}]", index), buffer.bytes());
+        else if (isUsersVariable(buffer))
+            for (const Patch& patch : buffer.patches)
+                copy(fmt::format("{} + {}", address(index), patch.offset),
+                     fmt::format("buffers[{}] + {}", index, patch.offset), patch.bytes.size());
+        for (const PointerSlot& slot : buffer.pointers) {
+            const std::string arguments =
+                fmt::format("{} + {}, {}", address(index), slot.offset, address(slot.buffer));
+            say(fmt::format("store_pointer({}, stream);", arguments),
+                fmt::format("store_pointer({})", arguments));
+        }
+    }
+
+    /// Python's arithmetic is not C's, so the argument's value at each step is worked out now.
+    Status tabulate(const StepSlot& slot) {
+        constexpr std::int64_t kMostSteps = 10'000'000;
+        if (schedule_.steps > kMostSteps)
+            return fail("cannot-export",
+                        fmt::format("For Python, '{}' is exported as a table, which holds up to {}.",
+                                    slot.expression, counted(kMostSteps, "step")),
+                        schedule_.launches[0].where,
+                        "Pass plain \"step\" and do the arithmetic in the kernel.");
+        KL_ASSIGN(const Expression expression, Expression::parse(slot.expression, slot.params, "step"));
+        Bytes values(schedule_.steps * sizeOf(slot.scalar));
+        for (std::int64_t step = 0; step < schedule_.steps; ++step) {
+            KL_ASSIGN(const Number value, expression.evaluate(step));
+            storeNumber(value, slot.scalar, &values[step * sizeOf(slot.scalar)]);
+        }
+        files_[fmt::format("data/step-argument{}.bin", slot.offset)] = asText(values);
+        say("", fmt::format("by_step{0} = np.fromfile(\"data/step-argument{0}.bin\", \"<{1}\").tolist()",
+                            slot.offset, packCode(slot.scalar)));
+        return {};
+    }
+
+    bool needsTable(const StepSlot& slot) const { return !isCpp_ && trim(slot.expression) != "step"; }
+
     void wait() { say("check(cuStreamSynchronize(stream));", "stream.synchronize()"); }
     void launch(const std::string& name) { say(name + "(stream);", name + "()"); }
 
@@ -64,9 +124,9 @@ private:
     }
 
     void readFirst(const char* variable, int buffer, Scalar scalar) {
-        say(fmt::format("{1} {0}; check(cuMemcpyDtoH(&{0}, buffers[{2}], sizeof {0}));", variable,
-                        scalarType(scalar).name, buffer),
-            fmt::format("{} = first_element({}, \"{}\")", variable, buffer, packCode(scalar)));
+        say(fmt::format("{1} {0}; check(cuMemcpyDtoH(&{0}, {2}, sizeof {0}));", variable,
+                        scalarType(scalar).name, address(buffer)),
+            fmt::format("{} = load({}, \"{}\")", variable, address(buffer), packCode(scalar)));
     }
 
     /// What is zero is left out. A struct is written a word at a time.
@@ -101,26 +161,24 @@ private:
         for (const Parameter& parameter : program_.findSymbol(launch.kernel)->parameters)
             putValue(launch, name, parameter);
         for (const PointerSlot& slot : launch.pointers)
-            put(name, slot.offset, Scalar::Pointer, fmt::format("buffers[{}]", slot.buffer),
-                buffers_[slot.buffer].name);
+            put(name, slot.offset, Scalar::Pointer, address(slot.buffer), buffers_[slot.buffer].name);
         if (launch.shrinksToFit)
             say(name + ".shrink_to_fit();", name + ".shrink_to_fit()");
     }
 
     Status stepLoop() {
+        for (const StepSlot& slot : schedule_.launches[0].stepSlots)
+            if (needsTable(slot))
+                KL_CHECK(tabulate(slot));
         say(fmt::format("for (long long step = 0; step < {}; ++step) {{", schedule_.steps),
             fmt::format("for step in range({}):", schedule_.steps));
         ++depth_;
         say("Launch& launch = step % 2 ? launch1 : launch0;", "launch = launch1 if step % 2 else launch0");
-        for (const StepSlot& slot : schedule_.launches[0].stepSlots) {
-            if (!isCpp_ && trim(slot.expression) != "step")
-                return fail("cannot-export",
-                            fmt::format("Python does not work out '{}' as C does.", slot.expression),
-                            schedule_.launches[0].where,
-                            "Pass plain \"step\" and do the arithmetic in the kernel, or export to C++.");
+        for (const StepSlot& slot : schedule_.launches[0].stepSlots)
             put("launch", slot.offset, slot.scalar,
-                Expression::parse(slot.expression, slot.params, "step")->source("step"), {});
-        }
+                needsTable(slot) ? fmt::format("by_step{}[step]", slot.offset)
+                                 : Expression::parse(slot.expression, slot.params, "step")->source("step"),
+                {});
         launch("launch");
         if (schedule_.drive == Drive::HostSync)
             wait();
@@ -131,10 +189,9 @@ private:
             say(fmt::format("if ({} || step + 1 == {}) break;", test, schedule_.steps),
                 fmt::format("if {} or step + 1 == {}:\n        break", test, schedule_.steps));
             if (until->reset)
-                say(fmt::format(
-                        "value = {}; check(cuMemcpyHtoDAsync(buffers[{}], &value, sizeof value, stream));",
-                        *until->reset, until->buffer),
-                    fmt::format("set_first_element({}, \"{}\", {})", until->buffer, packCode(until->scalar),
+                say(fmt::format("value = {}; check(cuMemcpyHtoDAsync({}, &value, sizeof value, stream));",
+                                *until->reset, address(until->buffer)),
+                    fmt::format("store({}, \"{}\", {})", address(until->buffer), packCode(until->scalar),
                                 *until->reset));
         }
         --depth_;
@@ -168,6 +225,7 @@ private:
     const Program& program_;
     const Schedule& schedule_;
     const std::vector<BufferSpec>& buffers_;
+    ProjectFiles& files_;
     int depth_;
     std::string text_;
 };
@@ -175,8 +233,9 @@ private:
 }  // namespace
 
 Result<std::string> hostStatements(Language language, const Program& program, const Schedule& schedule,
-                                   const std::vector<BufferSpec>& buffers, const Limits& limits) {
-    return HostWriter(language, program, schedule, buffers).write(limits);
+                                   const std::vector<BufferSpec>& buffers, const Limits& limits,
+                                   ProjectFiles& files) {
+    return HostWriter(language, program, schedule, buffers, files).write(limits);
 }
 
 }  // namespace kernellab

@@ -13,7 +13,7 @@
 namespace kernellab {
 namespace {
 
-using Files = std::map<std::string, std::string>;
+using Files = ProjectFiles;
 
 constexpr std::uint64_t kMaxExportedDataBytes = 1 << 30;
 
@@ -70,19 +70,14 @@ Status checkSupport(const Subject& subject, ExportTarget target) {
                     target == ExportTarget::CuPy ? "CuPy has no WHILE nodes."
                                                  : "PyCUDA has neither graphs nor cooperative launches.",
                     {}, "Export to cmake, driver or torch.");
-    for (const BufferSpec& buffer : subject.buffers)
-        if (!buffer.internal && (!buffer.variable.empty() || !buffer.pointers.empty()))
-            return fail("cannot-export",
-                        fmt::format("'{}' is a variable or holds pointers, which an export does not set up.",
-                                    buffer.name),
-                        buffer.where);
     return {};
 }
 
 /// Writes each buffer's start into data/, and gives the lines that list the buffers.
 Result<std::string> addBuffers(std::vector<BufferSpec>& buffers, Language language, Files& files) {
     std::string lines;
-    for (std::size_t i = 0; i < buffers.size() && buffers[i].variable.empty(); ++i) {
+    for (std::size_t i = 0; i < buffers.size() && (!buffers[i].internal || buffers[i].variable.empty());
+         ++i) {
         BufferSpec& buffer = buffers[i];
         if (!isIdentifier(buffer.name))
             buffer.name = fmt::format("lab_buffer{}", i);
@@ -111,8 +106,14 @@ Result<std::string> addBuffers(std::vector<BufferSpec>& buffers, Language langua
     return lines;
 }
 
-/// nvcc gives static kernels and those of anonymous namespaces other symbols than NVRTC does.
-bool hasInternalKernel(const Subject& subject) {
+/// nvcc gives what is static, or in an anonymous namespace, other symbols than NVRTC does.
+bool hasInternalSymbol(const Subject& subject) {
+    for (const BufferSpec& buffer : subject.buffers)
+        for (const auto& unit : subject.program->units)
+            for (const ptx::Variable& variable : unit->module.variables)
+                if (!buffer.internal && variable.name == buffer.variable &&
+                    variable.linkage == ptx::Linkage::Internal)
+                    return true;
     for (const Launch& launch : subject.schedule.launches)
         for (const auto& unit : subject.program->units)
             if (const ptx::Function* kernel = unit->module.find(launch.kernel);
@@ -161,7 +162,16 @@ std::string addKernels(const Build& build, const Subject& subject, bool isLinked
             source +=
                 fmt::format("template __global__ void {}({});\n", name.name, join(name.parameterTypes, ", "));
     }
-    source += isLinkedIn ? "  return function;\n}\n" : "";
+    if (isLinkedIn) {
+        source += "  return function;\n}\n\nCUdeviceptr variable(const char* symbol) {\n  void* address = "
+                  "nullptr;\n";
+        for (const BufferSpec& buffer : subject.buffers)
+            if (!buffer.internal && !buffer.variable.empty())
+                source += fmt::format(
+                    "  if (std::strcmp(symbol, \"{}\") == 0) cudaGetSymbolAddress(&address, ::{});\n",
+                    buffer.variable, replaceAll(demangle(buffer.variable), "(anonymous namespace)::", ""));
+        source += "  return (CUdeviceptr)address;\n}\n";
+    }
     for (const std::string& define : build.program->options.defines)
         source.insert(0, fmt::format("#define {} {}\n", define.substr(0, define.find('=')),
                                      contains(define, "=") ? define.substr(define.find('=') + 1) : "1"));
@@ -172,7 +182,7 @@ Result<Files> projectFiles(const Build& build, Subject subject, ExportTarget tar
     KL_CHECK(checkSupport(subject, target));
     const bool isPython = target == ExportTarget::CuPy || target == ExportTarget::PyCuda;
     const bool canLinkIn = target == ExportTarget::CMake || target == ExportTarget::PyTorch;
-    subject.isPtx |= !isOneSimpleFile(*build.program) || (!canLinkIn && hasInternalKernel(subject));
+    subject.isPtx |= !isOneSimpleFile(*build.program) || (!canLinkIn && hasInternalSymbol(subject));
     const bool isLinkedIn = canLinkIn && !subject.isPtx;
 
     Files files;
@@ -181,7 +191,7 @@ Result<Files> projectFiles(const Build& build, Subject subject, ExportTarget tar
     KL_ASSIGN(const std::string pythonBuffers, addBuffers(subject.buffers, Language::Python, files));
     KL_ASSIGN(const std::string body,
               hostStatements(isPython ? Language::Python : Language::Cpp, *subject.program, subject.schedule,
-                             subject.buffers, subject.limits));
+                             subject.buffers, subject.limits, files));
     const Arch arch = build.arch.real();
     const auto add = [&](const std::string& name, const std::string& from) {
         const std::pair<const char*, std::string> fillings[] = {
@@ -196,7 +206,8 @@ Result<Files> projectFiles(const Build& build, Subject subject, ExportTarget tar
                                                                      : "include")},
             {"@COOPERATIVE@",
              std::ranges::any_of(subject.schedule.launches, &Launch::isCooperative) ? "True" : "False"},
-            {"@LOOKUP@\n", isLinkedIn ? "CUfunction kernel(const char* symbol);  // In kernels.cu.\n"
+            {"@LOOKUP@\n", isLinkedIn ? "// In kernels.cu.\nCUfunction kernel(const char* "
+                                        "symbol);\nCUdeviceptr variable(const char* symbol);\n"
                                       : std::string(embeddedText("resources/export/cubin_lookup.h"))},
             {"@BUFFERS@\n", name.ends_with(".py") ? pythonBuffers : cppBuffers},
             {"@BODY@\n", body}};

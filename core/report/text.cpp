@@ -39,7 +39,7 @@ std::string describeDevice(const DeviceInfo& device) {
                        describeBytes(device.memoryBytes), device.driver);
 }
 
-std::string reportText(const Report& report) {
+std::string reportText(const Report& report, bool succeeded) {
     std::string text = report.printed;
     if (!text.empty() && !text.ends_with('\n'))
         text += '\n';
@@ -57,7 +57,7 @@ std::string reportText(const Report& report) {
             elements.push_back(formatValue(values.buffer.type, &values.bytes[at]));
         text += fmt::format("{} = [{}]\n", values.buffer.name, join(elements, ", "));
     }
-    if (!report.comparison && report.ok() && report.device)
+    if (!report.comparison && succeeded && report.device)
         text += fmt::format("Ran on the {}{}.\n", report.device->name,
                             report.run.ms ? fmt::format(" in {:.3f} ms", *report.run.ms) : "");
     return text;
@@ -109,7 +109,7 @@ std::string toText(const Answer& answer) {
     if (!answer.emittedKind.empty())
         return answer.emitted;
     if (answer.report)
-        return reportText(*answer.report);
+        return reportText(*answer.report, !hasErrors(answer.findings));
     if (answer.command == Answer::Command::Export && !hasErrors(answer.findings))
         return "Exported. The folder's README says how to build and run it.\n";
     if (answer.inventory)

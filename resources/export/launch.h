@@ -19,6 +19,10 @@ inline void check(CUresult result) {
   if (result != CUDA_SUCCESS) throw std::runtime_error(std::string("CUDA reported ") + name);
 }
 
+inline void store_pointer(CUdeviceptr at, CUdeviceptr pointer, CUstream stream) {
+  check(cuMemcpyHtoDAsync(at, &pointer, sizeof pointer, stream));
+}
+
 struct Launch {
   CUfunction kernel;
   unsigned grid[3], block[3], shared;

@@ -3,6 +3,9 @@
 #include "core/lab/build.h"
 #include "ui/widgets/pane.h"
 
+#include <map>
+
+class QMenu;
 class QTreeWidget;
 class QTreeWidgetItem;
 
@@ -12,19 +15,32 @@ namespace kernellab {
 class FormPane : public Pane {
     Q_OBJECT
 public:
+    /// Gives the editor's text with the change made.
+    using Edit = std::function<std::string(std::string_view)>;
+
     explicit FormPane(QWidget* parent = nullptr);
 
     void setBuild(std::shared_ptr<const Build> build);
 
 signals:
     /// `source` is the text that the form was made from.
-    void valueTyped(const Setting& setting, const std::string& source, const std::string& typed);
+    void edited(const std::string& source, const Edit& edit);
 
 private:
-    void addRows(QTreeWidgetItem& parent, const Setting& table);
+    struct Row {
+        const Setting* setting = nullptr;
+        std::string missingKey{};  // If set, `setting` is the table that lacks it.
+    };
+
+    void addRows(QTreeWidgetItem& parent, const Setting& table, const std::vector<std::string>& path);
+    void fillAddMenu(QMenu& menu);
+    void addNamed(const std::string& section, const QString& title, const std::string& value);
+    void takeTyped(const QTreeWidgetItem& item);
+    void removeCurrent();
+    void request(const Edit& edit);
 
     std::shared_ptr<const Build> build_;
-    std::map<const QTreeWidgetItem*, const Setting*> settings_;
+    std::map<const QTreeWidgetItem*, Row> rows_;
     QTreeWidget* tree_;
 };
 

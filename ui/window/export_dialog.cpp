@@ -1,6 +1,8 @@
 #include "ui/window/export_dialog.h"
 
+#include "core/compare/strategies.h"
 #include "core/doctor/causes.h"
+#include "core/experiment/params.h"
 #include "core/export/project.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/main_window.h"
@@ -25,8 +27,9 @@ void askToExport(MainWindow& window) {
     auto* what = new QComboBox;
     if (!build->experiment.launches().empty() || !build->experiment.loop())
         what->addItem(QDialog::tr("The [[launch]] list"));
-    for (const std::string& strategy :
-         build->experiment.loop() ? generatedStrategies() : std::vector<std::string>())
+    for (const std::string& strategy : strategyNames(
+             {build->experiment, *build->program},
+             resolveParams(build->experiment, build->request.overrides.assignments).value_or(Params())))
         what->addItem(qt(strategy), qt(strategy));
     auto* target = new QComboBox;
     target->addItems(

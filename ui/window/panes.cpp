@@ -1,11 +1,11 @@
 #include "ui/window/panes.h"
 
 #include "core/build/disassembler.h"
-#include "core/experiment/form.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QDockWidget>
 #include <QMainWindow>
+#include <algorithm>
 
 namespace kernellab {
 namespace {
@@ -49,12 +49,11 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
             raise(timing);
     });
     connect(&bench_, &Workbench::runningChanged, this, [this] { timingWasRaised_ = false; });
-    connect(form, &FormPane::valueTyped, this,
-            [this](const Setting& setting, const std::string& source, const std::string& typed) {
-                // The places hold only for the text that the form was made from.
-                if (Document& document = *tabs_.current(); document.source().text == source)
-                    document.editor().replaceBytes(withFormText(setting, document.editor().bytes(), typed));
-            });
+    connect(form, &FormPane::edited, this, [this](const std::string& source, const FormPane::Edit& edit) {
+        // The places hold only for the text that the form was made from.
+        if (Document& document = *tabs_.current(); document.source().text == source)
+            document.editor().replaceBytes(edit(document.editor().bytes()));
+    });
     connect(timing, &TimingPane::codeChosen, &tabs_, &EditorTabs::openText);
     connect(&tabs_, &EditorTabs::resultsChosen, this, [this](const QString& path) {
         timing->open(path);
