@@ -2,7 +2,6 @@
 
 #include "core/base/embedded.h"
 #include "core/base/strings.h"
-#include "core/build/disassembler.h"
 #include "core/doctor/causes.h"
 #include "core/export/project.h"
 #include "core/lab/samples.h"
@@ -10,6 +9,11 @@
 #include "core/report/result_file.h"
 #include "ui/timing/chart_file.h"
 
+#include "core/listing/diagram.h"
+#include "core/listing/ptx_listing.h"
+#include "core/listing/sass_listing.h"
+#include "core/report/tables.h"
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace kernellab {
@@ -32,9 +36,27 @@ std::string kindToEmit(const Invocation& call) {
     return ending == ".ptx" ? "ptx" : ending == ".sass" ? "sass" : "cubin";
 }
 
+Result<std::string> renderEachKernel(const std::string& kind, const Program& program) {
+    KL_ASSIGN(const Listing sass, kind == "flow" ? disassemble(program) : Listing());
+    std::string text;
+    for (const Symbol& kernel : program.symbols) {
+        if (kernel.kind != SymbolKind::Kernel || kernel.isInternal)
+            continue;
+        KL_ASSIGN(const auto curve, kind == "flow" ? std::vector<Occupancy>() : occupancyOf(program, kernel));
+        text += kind == "flow" ? toDot(controlFlow(sass, kernel.name), kernel.demangled)
+                               : fmt::format("{}: {}\n{}\n", kernel.demangled, summarize(curve),
+                                             occupancyTable(curve).text());
+    }
+    return text;
+}
+
 Result<std::string> render(const std::string& kind, const Program& program, bool allSymbols) {
+    if (kind == "occupancy" || kind == "flow")
+        return renderEachKernel(kind, program);
+    if (kind == "launches")
+        return toDot(launchGraph(program), "launches");
     if (kind == "ptx")
-        return program.ptxListing().text;
+        return ptxListing(program).text;
     if (kind == "symbols")
         return symbolsAsText(program.symbols, allSymbols);
     if (kind == "sass")
@@ -46,7 +68,7 @@ Status emitListing(const Invocation& call, Answer& answer) {
     const std::string kind = kindToEmit(call);
     const Program& program = *answer.build->program;
     // After a failed link, the PTX and the symbols are what the user needs most.
-    if (kind.empty() || program.units.empty() || (!answer.build->ok() && (kind == "sass" || kind == "cubin")))
+    if (kind.empty() || program.units.empty() || (!answer.build->ok() && kind != "ptx" && kind != "symbols"))
         return {};
     KL_ASSIGN(std::string text, render(kind, program, call.allSymbols));
     if (!call.output.empty())
@@ -71,12 +93,27 @@ Status checkOutputs(const Invocation& call) {
     return {};
 }
 
+Status diff(const Invocation& call, Answer& answer) {
+    if (call.variants.empty() && call.otherFile.empty())
+        return fail("wrong-call", "Say how the second build differs, with --with or --against.");
+    BuildRequest other = answer.build->request;
+    for (const std::string& variant : call.variants)
+        KL_CHECK(applyVariant(other.overrides, variant));
+    if (!call.otherFile.empty()) {
+        KL_ASSIGN(other.sources[0], readSourceFile(call.otherFile));
+    }
+    KL_ASSIGN(answer.versus, compareBuilds(*answer.build, *buildExperiment(other), call.emitKind == "ptx"));
+    return {};
+}
+
 Status build(const Invocation& call, std::vector<SourceFile> sources, Answer& answer) {
     answer.build = buildExperiment(
         {std::move(sources), call.overrides, call.overrides.arch.empty() ? localGpuSm() : std::nullopt});
     answer.findings = answer.build->findings;
     if (call.command == Answer::Command::Build)
         return emitListing(call, answer);
+    if (call.command == Answer::Command::Diff)
+        return diff(call, answer);
     const auto target = static_cast<ExportTarget>(std::ranges::find(kExportTargets, call.exportTarget) -
                                                   kExportTargets.begin());
     return answer.build->ok() ? exportProject(*answer.build, call.strategy, target, call.output) : Status();
@@ -143,7 +180,8 @@ Status performOnFiles(const Invocation& call, Answer& answer) {
         answer.report->device = answer.report->comparison->device;
     } else {
         KL_ASSIGN(std::vector<SourceFile> sources, readSources(call.files));
-        if (call.command == Answer::Command::Build || call.command == Answer::Command::Export)
+        if (call.command == Answer::Command::Build || call.command == Answer::Command::Export ||
+            call.command == Answer::Command::Diff)
             return build(call, std::move(sources), answer);
         buildAndRun(call, std::move(sources), answer);
     }

@@ -4,6 +4,7 @@
 #include "core/export/project.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 namespace kernellab {
 namespace {
@@ -30,6 +31,11 @@ void addBuildOptions(CLI::App& command, Invocation& call) {
     addRepeatable(command, "--instantiate", overrides.instantiate, "NAME",
                   "Build this instance of a template, such as 'sum<float>'");
     addRepeatable(command, "--set", overrides.assignments, "NAME=VALUE", "Replace a value of [params]");
+    command.add_flag("-G", overrides.debugInfo, "Build for debugging, without optimising");
+    command.add_flag("--fast-math", overrides.fastMath, "Trade accuracy for speed");
+    command.add_flag("--lto", overrides.lto, "Optimise across files when linking");
+    command.add_option("--max-registers", overrides.maxRegisters, "Cap the registers of a thread")
+        ->check(CLI::Range(16, 255));
     command.add_flag("--werror", overrides.warningsAreErrors, "Treat warnings as errors");
     command.add_flag_callback(
         "--no-rdc", [&overrides] { overrides.rdc = false; }, "Compile without relocatable device code");
@@ -95,9 +101,18 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command which, const char*
 void addCommands(CLI::App& app, Invocation& call) {
     CLI::App& build = addCommand(app, call, Command::Build, "build", "Compile and link");
     build.add_option("--emit", call.emitKind, "What to write")
-        ->transform(CLI::IsMember({"ptx", "sass", "symbols", "cubin"}, CLI::ignore_case));
+        ->transform(CLI::IsMember({"ptx", "sass", "symbols", "cubin", "occupancy", "flow", "launches"},
+                                  CLI::ignore_case));
     build.add_option("-o,--output", call.output, "Write it to this file")->type_name("OUT");
     build.add_flag("--all-symbols", call.allSymbols, "List cudadevrt's own symbols too");
+    CLI::App& diff = addCommand(app, call, Command::Diff, "diff", "Show two builds side by side");
+    addRepeatable(diff, "--with", call.variants, "CHANGE",
+                  "For the second build: an arch, debug, fast-math, lto or registers=N");
+    diff.add_option("--against", call.otherFile, "Another version of the first file, for the second build")
+        ->type_name("FILE");
+    diff.add_option("--emit", call.emitKind, "What to compare. Default: sass")
+        ->transform(CLI::IsMember({"ptx", "sass"}, CLI::ignore_case));
+
     addCommand(app, call, Command::Run, "run", "Run the file's [[launch]] list");
     CLI::App& compare =
         addCommand(app, call, Command::Compare, "compare", "Time the file's [loop] in every way of looping");

@@ -25,7 +25,7 @@ struct Related {
 
 /// A fix that the window can apply in one click.
 struct Remedy {
-    enum class Kind { SetArch, EnableRdc, EnableDevrt, PrependText };
+    enum class Kind { SetArch, EnableRdc, EnableDevrt, PrependText, OpenText, ReplaceText, ReplayOnCpu };
     Kind kind{};
     std::string label;
     std::string value{};

@@ -13,6 +13,7 @@ struct Resources {
     std::optional<std::uint32_t> registers;
     std::optional<std::uint32_t> stackBytes;
     std::optional<std::uint64_t> sharedBytes;  // Static, without the bytes that the system reserves.
+    std::optional<std::uint32_t> spillBytes;   // Stored. Only the compiler's log tells.
     bool stackIsUnbounded = false;             // The function recurses.
 };
 

@@ -10,92 +10,32 @@
 
 #include <fmt/core.h>
 
+#include "core/build/compiler.h"
 #include <algorithm>
+#include <re2/re2.h>
 
 namespace kernellab {
 namespace {
 
 using State = StageReport::State;
-using UnitPointer = std::shared_ptr<const Unit>;
-
-std::string unitKey(const SourceFile& source, const std::vector<Header>& headers,
-                    const BuildOptions& options) {
-    std::vector<std::string> parts{source.text,
-                                   canonicalName(source.name),
-                                   source.name,
-                                   options.arch.name(),
-                                   options.standard,
-                                   fmt::format("{} {}", options.rdc, options.debugInfo),
-                                   join(options.includeFolders, "\n"),
-                                   join(options.defines, "\n"),
-                                   join(options.instantiate, "\n")};
-    for (const Header& header : headers)
-        parts.insert(parts.end(), {header.file.name, header.file.text});
-    return join(parts, std::string_view("\0", 1));
-}
-
-void readStructure(Unit& unit) {
-    std::map<std::string, std::string> namesByPath{{canonicalName(unit.source.name), unit.source.name}};
-    for (const Header& header : unit.headers)
-        namesByPath[canonicalName(header.file.name)] = header.file.name;
-    Result<ptx::Module> module = ptx::parse(unit.output.ptx);
-    if (!module)
-        return append(unit.findings, module.error());
-    unit.module = std::move(*module);
-    for (const auto& file : unit.module.files)
-        if (const auto name = namesByPath.find(canonicalName(file.second)); name != namesByPath.end())
-            unit.userFiles[file.second] = name->second;
-}
-
-/// `compiled` tells whether NVRTC ran.
-Result<UnitPointer> findOrCompile(const SourceFile& source, const BuildOptions& options, bool& compiled) {
-    static LruCache<UnitPointer> cache(32 << 20);
-    static std::mutex oneCompileAtATime;
-    KL_CHECK(checkSourceLimits(source));
-    auto unit = std::make_shared<Unit>();
-    unit->source = source;
-    KL_ASSIGN(unit->headers, findHeaders(source, options.includeFolders));
-    std::string key = unitKey(source, unit->headers, options);
-    if (auto cached = cache.find(key))
-        return std::move(*cached);
-
-    const std::lock_guard lock(oneCompileAtATime);
-    compiled = true;
-    KL_ASSIGN(unit->output, runNvrtc(source, unit->headers, options));
-    unit->declarations = findDeclarations(source);
-    for (const Header& header : unit->headers)
-        std::ranges::move(findDeclarations(header.file), std::back_inserter(unit->declarations));
-    unit->findings = readCompilerLog(*unit, options);
-    if (unit->output.succeeded) {
-        readStructure(*unit);
-        constexpr std::size_t kParsedBytesPerPtxByte = 12;
-        cache.insert(std::move(key), unit,
-                     unit->output.ptx.size() * kParsedBytesPerPtxByte + unit->output.cubin.size());
-    }
-    return unit;
-}
-
 UnitPointer rewritten(UnitPointer unit, const PtxRewrite& rewrite) {
     std::optional<std::string> ptx = rewrite && unit->output.succeeded ? rewrite(*unit) : std::nullopt;
-    if (!ptx)
-        return unit;
-    auto changed = std::make_shared<Unit>(*unit);
-    changed->output.ptx = std::move(*ptx);
-    changed->output.cubin.clear();
-    readStructure(*changed);
-    return changed;
+    return ptx ? withPtx(*unit, std::move(*ptx)) : std::move(unit);
 }
 
-void compileAll(Program& program, const PtxRewrite& rewrite) {
+void compileAll(Program& program, const PtxRewrite& rewrite, const std::stop_token& stop) {
     const Stopwatch clock;
     bool compiled = false;
     BuildOptions options = program.options;
     for (const SourceFile& source : program.sources) {
         const Result<UnitPointer> unit =
-            findOrCompile(source, options, compiled).map([&rewrite](const UnitPointer& own) {
+            findOrCompile(source, options, compiled, stop).map([&rewrite](const UnitPointer& own) {
                 return rewritten(own, rewrite);
             });
         append(program.findings, unit ? (*unit)->findings : unit.error());
+        if (unit && &source == program.sources.data())
+            program.hostLines = (*unit)->part.hostLines;
+        program.mayNeedNvcc |= unit && (*unit)->mayNeedNvcc();
         if (unit && (*unit)->output.succeeded) {
             program.units.push_back(*unit);
             program.references.add((*unit)->module);
@@ -106,33 +46,52 @@ void compileAll(Program& program, const PtxRewrite& rewrite) {
                        compiled ? std::optional(clock.ms()) : std::nullopt};
 }
 
-Result<Bytes> linkUnits(const Program& program, const Arch& arch) {
+LinkInput linkInputOf(const Unit& unit) {
+    const NvrtcOutput& output = unit.output;
+    if (!output.ltoIr.empty())
+        return {unit.source.name, output.ltoIr, LinkInput::Kind::LtoIr};
+    if (!output.cubin.empty())
+        return {unit.source.name, output.cubin};
+    return {unit.source.name, asBytes(output.ptx), LinkInput::Kind::Ptx};
+}
+
+void readSpills(std::string_view log, std::vector<Symbol>& symbols) {
+    static const RE2 properties(R"(Function properties for (\S+)\n.*?(\d+) bytes spill stores)");
+    std::map<std::string, std::uint32_t> spills;
+    re2::StringPiece rest(log.data(), log.size());
+    std::string name;
+    for (std::uint32_t bytes = 0; RE2::FindAndConsume(&rest, properties, &name, &bytes);)
+        spills[name] = bytes;
+    for (Symbol& symbol : symbols)
+        if (const auto found = spills.find(symbol.name); found != spills.end())
+            symbol.resources.spillBytes = found->second;
+}
+
+Result<LinkOutput> linkUnits(const Program& program, const Arch& arch) {
     const BuildOptions& options = program.options;
     if (!options.rdc && program.units.size() > 1) {
         Finding finding = error("rdc-off", "Several files can only be linked as relocatable device code.");
         finding.remedy = turnOnRdc();
         return fail(std::move(finding));
     }
-    if (!options.rdc && !options.arch.isVirtual)
-        return program.units[0]->output.cubin;
+    if (!options.rdc && linkInputOf(*program.units[0]).kind == LinkInput::Kind::Cubin)
+        return LinkOutput{true, {}, {}, program.units[0]->output.cubin};
 
     if (Findings mismatches = findMismatchedPrototypes(program); !mismatches.empty())
         return Failure(std::move(mismatches));
     std::vector<LinkInput> inputs;
     for (const auto& unit : program.units)
-        inputs.push_back({unit->source.name,
-                          unit->output.cubin.empty() ? asBytes(unit->output.ptx) : unit->output.cubin,
-                          unit->output.cubin.empty()});
+        inputs.push_back(linkInputOf(*unit));
     const bool withDevrt = options.rdc && options.devrt;
-    KL_ASSIGN(LinkOutput output, runJitLink(inputs, arch, withDevrt));
+    KL_ASSIGN(LinkOutput output, runJitLink(inputs, arch, withDevrt, options.maxRegisters));
     const auto needsDevrt = [](const UnitPointer& unit) { return contains(unit->output.ptx, "__cudaCDP"); };
     if (!output.succeeded && withDevrt && std::ranges::none_of(program.units, needsDevrt)) {
         // cudadevrt has no code for the embedded GPUs, and this program does not need it.
-        KL_ASSIGN(output, runJitLink(inputs, arch, false));
+        KL_ASSIGN(output, runJitLink(inputs, arch, false, options.maxRegisters));
     }
     if (!output.succeeded)
         return Failure(readLinkLog(output.log, program));
-    return std::move(output.cubin);
+    return output;
 }
 
 Finding noKernels(const Program& program) {
@@ -156,13 +115,13 @@ Result<UnitPointer> compileUnit(const SourceFile& source, const BuildOptions& op
 }
 
 std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sources,
-                                            const BuildOptions& options, const PtxRewrite& rewrite) {
+                                            const BuildOptions& options, const PtxRewrite& rewrite,
+                                            const std::stop_token& stop) {
     auto program = std::make_shared<Program>();
     program->sources = sources;
     program->options = options;
-    compileAll(*program, rewrite);
-
-    Result<Bytes> linked;
+    compileAll(*program, rewrite, stop);
+    Result<LinkOutput> linked;
     if (program->compile.state == State::Done) {
         const Stopwatch clock;
         linked = linkUnits(*program, options.arch);
@@ -170,9 +129,12 @@ std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sourc
         if (!linked)
             append(program->findings, linked.error());
     }
-    program->symbols = collectSymbols(*program, linked ? ByteView(*linked) : ByteView());
+    program->symbols = collectSymbols(*program, linked ? ByteView(linked->cubin) : ByteView());
+    for (const auto& unit : program->units)
+        readSpills(unit->output.log, program->symbols);
+    readSpills(linked ? linked->info : "", program->symbols);
     if (linked && !options.arch.isVirtual)
-        program->cubin = std::move(*linked);
+        program->cubin = std::move(linked->cubin);
     const auto isUsersKernel = [](const Symbol& symbol) {
         return symbol.kind == SymbolKind::Kernel && !symbol.isInternal;
     };
@@ -194,7 +156,9 @@ Result<Bytes> cubinFor(const Program& program, int gpuSm) {
     }
     if (!arch.isVirtual)
         return program.cubin;
-    return linkUnits(program, {gpuSm, false, arch.suffix});
+    return linkUnits(program, {gpuSm, false, arch.suffix}).map([](const LinkOutput& output) {
+        return output.cubin;
+    });
 }
 
 }  // namespace kernellab

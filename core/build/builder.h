@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/build/program.h"
+#include <stop_token>
 
 namespace kernellab {
 
@@ -9,7 +10,8 @@ using PtxRewrite = std::function<std::optional<std::string>(const Unit&)>;
 
 /// Compiles and links in this process. Safe on any thread; units that were compiled lately come from a cache.
 std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sources,
-                                            const BuildOptions& options, const PtxRewrite& rewrite = {});
+                                            const BuildOptions& options, const PtxRewrite& rewrite = {},
+                                            const std::stop_token& stop = {});
 
 /// One file, without a link.
 Result<std::shared_ptr<const Unit>> compileUnit(const SourceFile& source, const BuildOptions& options);

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 #include <nvJitLink.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <mutex>
@@ -19,7 +20,7 @@ namespace {
 // clang-format off
 #define KL_JIT_LINK_FUNCTIONS(X) \
     X(Create) X(Destroy) X(AddData) X(AddFile) X(Complete) X(GetLinkedCubinSize) X(GetLinkedCubin) \
-    X(GetErrorLogSize) X(GetErrorLog)
+    X(GetErrorLogSize) X(GetErrorLog) X(GetInfoLogSize) X(GetInfoLog)
 // clang-format on
 
 struct JitLinkApi {
@@ -49,8 +50,11 @@ bool addAndComplete(const JitLinkApi& api, nvJitLinkHandle link, const std::vect
                     const fs::path& library) {
     for (const LinkInput& input : inputs) {
         const std::string terminated(asText(input.bytes));
-        if (api.AddData(link, input.isPtx ? NVJITLINK_INPUT_PTX : NVJITLINK_INPUT_CUBIN, terminated.c_str(),
-                        terminated.size() + (input.isPtx ? 1 : 0), input.name.c_str()) != NVJITLINK_SUCCESS)
+        constexpr nvJitLinkInputType kTypes[] = {NVJITLINK_INPUT_CUBIN, NVJITLINK_INPUT_PTX,
+                                                 NVJITLINK_INPUT_LTOIR};
+        if (api.AddData(link, kTypes[static_cast<int>(input.kind)], terminated.c_str(),
+                        terminated.size() + (input.kind == LinkInput::Kind::Ptx ? 1 : 0),
+                        input.name.c_str()) != NVJITLINK_SUCCESS)
             return false;
     }
     return (library.empty() ||
@@ -60,7 +64,8 @@ bool addAndComplete(const JitLinkApi& api, nvJitLinkHandle link, const std::vect
 
 }  // namespace
 
-Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& arch, bool withDevrt) {
+Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& arch, bool withDevrt,
+                              int maxRegisters) {
     static const Result<JitLinkApi> loaded = loadJitLink();
     KL_ASSIGN(const JitLinkApi api, Result<JitLinkApi>(loaded));
     KL_ASSIGN(const fs::path library, withDevrt ? installedToolkit().cudadevrt.require() : fs::path());
@@ -71,7 +76,12 @@ Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& 
     StreamCapture standardError(2);
 
     const std::string archFlag = "-arch=" + arch.real().name();
-    std::array flags{archFlag.c_str(), "-no-cache", "-lineinfo"};
+    const std::string registersFlag = fmt::format("-maxrregcount={}", maxRegisters);
+    std::vector flags{archFlag.c_str(), "-no-cache", "-lineinfo", "-Xptxas=-v"};
+    if (maxRegisters > 0)
+        flags.push_back(registersFlag.c_str());
+    if (std::ranges::count(inputs, LinkInput::Kind::LtoIr, &LinkInput::kind) > 0)
+        flags.push_back("-lto");
     nvJitLinkHandle link = nullptr;
     LinkOutput output;
     output.succeeded = api.Create(&link, flags.size(), flags.data()) == NVJITLINK_SUCCESS;
@@ -79,11 +89,14 @@ Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& 
     output.succeeded = output.succeeded && addAndComplete(api, link, inputs, library);
 
     std::size_t size = 0;
-    if (link && api.GetErrorLogSize(link, &size) == NVJITLINK_SUCCESS && size > 0) {
-        output.log.resize(size + 1);
-        api.GetErrorLog(link, output.log.data());
-        output.log.resize(output.log.find('\0'));
-    }
+    const auto logFrom = [&](auto getSize, auto get) {
+        std::string log(link && getSize(link, &size) == NVJITLINK_SUCCESS ? size + 1 : 0, '\0');
+        if (log.size() > 1)
+            get(link, log.data());
+        return log.substr(0, log.find('\0'));
+    };
+    output.log = logFrom(api.GetErrorLogSize, api.GetErrorLog);
+    output.info = logFrom(api.GetInfoLogSize, api.GetInfoLog);
     const std::string printed = standardError.take();
     output.log = toValidUtf8(output.log + "\n" + printed);
     for (const std::string_view line : split(printed, '\n'))

@@ -6,18 +6,21 @@
 namespace kernellab {
 
 struct LinkInput {
+    enum class Kind { Cubin, Ptx, LtoIr };
     std::string name;
     ByteView bytes;
-    bool isPtx = false;
+    Kind kind = Kind::Cubin;
 };
 
 struct LinkOutput {
     bool succeeded = false;
     std::string log;
+    std::string info;  // What ptxas says of the functions that it compiled.
     Bytes cubin;
 };
 
 /// Fails only when a part of the toolkit is missing; a broken link is an output that has not succeeded.
-Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& arch, bool withDevrt);
+Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& arch, bool withDevrt,
+                              int maxRegisters = 0);
 
 }  // namespace kernellab

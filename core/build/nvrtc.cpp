@@ -9,6 +9,9 @@
 #include <fmt/core.h>
 #include <nvrtc.h>
 
+#include "core/os/temporary_folder.h"
+#include "core/separate/instances.h"
+#include "core/separate/library_headers.h"
 #include <algorithm>
 #include <memory>
 
@@ -19,7 +22,7 @@ namespace {
 #define KL_NVRTC_FUNCTIONS(X) \
     X(Version) X(GetNumSupportedArchs) X(GetSupportedArchs) X(GetErrorString) X(CreateProgram) \
     X(DestroyProgram) X(CompileProgram) X(AddNameExpression) X(GetLoweredName) X(GetProgramLogSize) \
-    X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN)
+    X(GetProgramLog) X(GetPTXSize) X(GetPTX) X(GetCUBINSize) X(GetCUBIN) X(GetLTOIRSize) X(GetLTOIR)
 // clang-format on
 
 struct NvrtcApi {
@@ -60,19 +63,53 @@ std::vector<const char*> pointersTo(const std::vector<std::string>& strings) {
     return pointers;
 }
 
-std::vector<std::string> nvrtcFlags(const SourceFile& source, const BuildOptions& options) {
+constexpr const char* kPreludeName = "kernellab_prelude.h";
+
+/// Making a precompiled header costs half a compile again, so it waits for the second with the same headers.
+/// NVRTC does not notice that a header has changed, so their hash is part of the options.
+std::vector<std::string> precompiledHeaderFlags(const DevicePart& part) {
+    static std::set<std::uint64_t> seen;
+    std::string included = part.prelude;
+    for (const SourceFile& header : part.headers)
+        included += header.text;
+    for (const std::string_view line : split(part.text, '\n'))
+        included += trim(line).starts_with("#include") ? line : "";
+    const auto isIncluded = [&included](const char* name) { return contains(included, name); };
+    const auto heavy = {"cooperative_groups", "cub/",  "cuda/",   "thrust/",
+                        "curand_kernel",      "mma.h", "cuda_fp", "cuda_bf16",
+                        "cuda_pipeline"};
+    if (std::ranges::none_of(heavy, isIncluded) || !environmentVariable("KERNELLAB_NO_PCH").empty() ||
+        seen.insert(stableHash(included)).second)
+        return {};
+    static const TemporaryFolder folder;
+    if (folder.path().empty())
+        return {};
+    return {"--pch", "--pch-messages=false", "--pch-dir=" + folder.path().string(),
+            fmt::format("-DKERNELLAB_HEADERS={}", stableHash(included))};
+}
+
+std::vector<std::string> nvrtcFlags(const SourceFile& source, const DevicePart& part,
+                                    const BuildOptions& options) {
     // With its cache on, NVRTC would start the driver in this process.
     std::vector<std::string> flags{"--no-cache", "--device-int128", "-arch=" + options.arch.name(),
                                    "-std=" + options.standard, options.debugInfo ? "-G" : "-lineinfo"};
-    if (options.rdc)
-        flags.emplace_back("-rdc=true");
+    flags.emplace_back("--ptxas-options=-v");  // The only source of the spills.
+    const std::pair<bool, std::string> optional[] = {
+        {options.rdc, "-rdc=true"},
+        {options.fastMath, "--use_fast_math"},
+        {options.maxRegisters > 0, fmt::format("--maxrregcount={}", options.maxRegisters)},
+        {part.hasHostCode || part.keepsUnmarkedFunctions, "-default-device"},
+        {!part.prelude.empty(), fmt::format("--pre-include={}", kPreludeName)}};
+    for (const auto& [isWanted, flag] : optional)
+        if (isWanted)
+            flags.push_back(flag);
     // The user's folders come first, or a toolkit header could shadow theirs.
     flags.push_back("-I" + (source.folder().empty() ? "." : source.folder().string()));
     for (const std::string& folder : options.includeFolders)
         flags.push_back("-I" + folder);
     for (const std::string& folder : installedToolkit().includeFolders())
         flags.push_back("-I" + folder);
-    for (const std::string& define : options.defines)
+    for (const std::string& define : macrosToPass(options))
         flags.push_back("-D" + define);
     return flags;
 }
@@ -88,21 +125,13 @@ struct InMemoryHeaders {
     }
 };
 
-/// The user's headers that need it, then our stand-ins. A stand-in's first line lists the names it answers
-/// to.
-InMemoryHeaders inMemoryHeaders(const std::vector<Header>& userHeaders) {
+InMemoryHeaders inMemoryHeaders(const DevicePart& part) {
     InMemoryHeaders headers;
-    for (const Header& header : userHeaders)
-        if (header.needsHandingOver)
-            headers.add(header.includedAs,
-                        fmt::format("#line 1 \"{}\"\n{}\n", header.file.name, header.file.text));
-    for (const EmbeddedFile& file : embeddedFiles()) {
-        if (!file.path.starts_with("resources/headers/"))
-            continue;
-        for (const std::string_view name : split(between(file.text, "// Stands in for: ", "\n"), ' '))
-            if (std::ranges::find(userHeaders, name, &Header::includedAs) == userHeaders.end())
-                headers.add(std::string(name), std::string(file.text));
-    }
+    headers.add(kPreludeName, part.prelude);
+    for (const SourceFile& header : part.headers)
+        headers.add(nameToInclude(header), fmt::format("#line 1 \"{}\"\n{}\n", header.name, header.text));
+    for (const auto& [name, text] : standInHeaders())
+        headers.add(name, std::string(text));
     return headers;
 }
 
@@ -119,23 +148,27 @@ std::string upToNul(const std::string& text) {
     return text.substr(0, text.find('\0'));
 }
 
-}  // namespace
+std::string withMainRestored(const std::string& text) {
+    return replaceAll(text, fmt::format("Z4{}vE", kMainStandIn), "Z4mainE");
+}
 
-Result<NvrtcOutput> runNvrtc(const SourceFile& source, const std::vector<Header>& headers,
-                             const BuildOptions& options) {
+Result<NvrtcOutput> compileWith(const SourceFile& source, const DevicePart& part, const BuildOptions& options,
+                                const std::vector<std::string>& moreFlags) {
     KL_ASSIGN(const NvrtcApi api, nvrtcApi());
-    const InMemoryHeaders inMemory = inMemoryHeaders(headers);
+    const InMemoryHeaders inMemory = inMemoryHeaders(part);
     nvrtcProgram program = nullptr;
     nvrtcResult status = api.CreateProgram(
-        &program, (source.text + "\n").c_str(), source.name.c_str(), static_cast<int>(inMemory.names.size()),
+        &program, (part.text + "\n").c_str(), source.name.c_str(), static_cast<int>(inMemory.names.size()),
         pointersTo(inMemory.texts).data(), pointersTo(inMemory.names).data());
     if (status != NVRTC_SUCCESS)
         return fail("no-toolkit", fmt::format("NVRTC could not start: {}.", api.GetErrorString(status)));
     const std::unique_ptr<nvrtcProgram, decltype(api.DestroyProgram)> owner(&program, api.DestroyProgram);
 
-    for (const std::string& expression : options.instantiate)
-        api.AddNameExpression(program, expression.c_str());
-    const std::vector<std::string> flags = nvrtcFlags(source, options);
+    for (const auto* expressions : {&options.instantiate, &part.instances})
+        for (const std::string& expression : *expressions)
+            api.AddNameExpression(program, expression.c_str());
+    std::vector<std::string> flags = nvrtcFlags(source, part, options);
+    flags.insert(flags.end(), moreFlags.begin(), moreFlags.end());
     // NVRTC recurses once for each level of nesting. Only the pages that it touches cost memory.
     runWithStack(std::size_t{256} << 20, [&] {
         status = api.CompileProgram(program, static_cast<int>(flags.size()), pointersTo(flags).data());
@@ -152,10 +185,31 @@ Result<NvrtcOutput> runNvrtc(const SourceFile& source, const std::vector<Header>
     output.ptx = upToNul(fetch(program, api.GetPTXSize, api.GetPTX));
     const std::string cubin = fetch(program, api.GetCUBINSize, api.GetCUBIN);
     output.cubin.assign(cubin.begin(), cubin.end());
-    for (const std::string& expression : options.instantiate)
-        if (const char* lowered = nullptr;
-            api.GetLoweredName(program, expression.c_str(), &lowered) == NVRTC_SUCCESS)
-            output.loweredNames[expression] = lowered;
+    if (std::string restored = withMainRestored(output.ptx); restored != output.ptx) {
+        output.ptx = std::move(restored);
+        output.cubin.clear();
+    }
+    const std::string ltoIr = fetch(program, api.GetLTOIRSize, api.GetLTOIR);
+    output.ltoIr.assign(ltoIr.begin(), ltoIr.end());
+    for (const auto* expressions : {&options.instantiate, &part.instances})
+        for (const std::string& expression : *expressions)
+            if (const char* lowered = nullptr;
+                api.GetLoweredName(program, expression.c_str(), &lowered) == NVRTC_SUCCESS)
+                output.loweredNames[expression] = lowered;
+    return output;
+}
+
+}  // namespace
+
+Result<NvrtcOutput> runNvrtc(const SourceFile& source, const DevicePart& part, const BuildOptions& options) {
+    KL_ASSIGN(NvrtcOutput output, compileWith(source, part, options, precompiledHeaderFlags(part)));
+    // -dlto gives no PTX, which the rest of the lab rests on, so it takes a compile of its own.
+    if (options.lto && output.succeeded) {
+        KL_ASSIGN(NvrtcOutput intermediate, compileWith(source, part, options, {"-dlto"}));
+        if (!intermediate.succeeded)
+            return intermediate;
+        output.ltoIr = std::move(intermediate.ltoIr);
+    }
     return output;
 }
 

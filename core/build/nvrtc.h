@@ -4,6 +4,7 @@
 #include "core/build/options.h"
 #include "core/source/includes.h"
 
+#include "core/separate/device_part.h"
 #include <map>
 
 namespace kernellab {
@@ -14,12 +15,12 @@ struct NvrtcOutput {
     std::string ptx;
     Bytes cubin;                                      // Empty for a virtual arch.
     std::map<std::string, std::string> loweredNames;  // By name expression.
+    Bytes ltoIr;                                      // Only for link-time optimisation.
 };
 
 /// Fails only when NVRTC itself is missing; a source that does not compile is an output that has not
 /// succeeded.
-Result<NvrtcOutput> runNvrtc(const SourceFile& source, const std::vector<Header>& headers,
-                             const BuildOptions& options);
+Result<NvrtcOutput> runNvrtc(const SourceFile& source, const DevicePart& part, const BuildOptions& options);
 
 /// In rising order.
 Result<std::vector<int>> supportedSms();

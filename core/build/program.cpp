@@ -9,19 +9,20 @@ const Symbol* Program::findSymbol(std::string_view name) const {
     return found == symbols.end() ? nullptr : &*found;
 }
 
-Listing Program::ptxListing() const {
-    Listing listing;
-    for (const auto& unit : units) {
-        if (units.size() > 1)
-            listing.text += "// ---- " + unit->source.name + "\n";
-        const std::size_t start = listing.text.size();
-        listing.text += unit->output.ptx;
-        for (const ptx::Function& function : unit->module.functions)
-            if (function.hasBody)
-                listing.parts.push_back(
-                    {function.name, {start + function.text.begin, start + function.text.end}});
-    }
-    return listing;
+bool Unit::mayNeedNvcc() const {
+    // For these, nvcc has the same objection.
+    const auto isBeyondHelp = [](const Finding& finding) {
+        return finding.severity == Severity::Error &&
+               (finding.id == "rdc-off" || finding.id == "device-sync-removed" ||
+                finding.where.file == "__nv_name_map");
+    };
+    const bool usesLibraries = part.hasHostCode || !part.hostLines.empty() || !part.prelude.empty();
+    return usesLibraries && part.missingHeaders.empty() && std::ranges::none_of(findings, isBeyondHelp) &&
+           (!output.succeeded || hasFinding(findings, "template-not-instantiated"));
+}
+
+bool Program::isFromNvcc() const {
+    return std::ranges::any_of(units, [](const auto& unit) { return unit->isFromNvcc; });
 }
 
 }  // namespace kernellab

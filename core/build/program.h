@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/binary/listing.h"
 #include "core/build/nvrtc.h"
 #include "core/build/symbols.h"
 #include "core/ptx/references.h"
@@ -11,13 +10,18 @@ namespace kernellab {
 
 /// One source file, compiled.
 struct Unit {
-    SourceFile source;  // As the compiler saw it.
+    SourceFile source;
     std::vector<Header> headers;
+    DevicePart part;
     NvrtcOutput output;
     ptx::Module module;
     ptx::UserFiles userFiles;
     std::vector<Declaration> declarations;  // Those of its headers too.
     Findings findings;
+    bool isFromNvcc = false;
+
+    /// NVRTC did not get all of it, and nvcc might.
+    bool mayNeedNvcc() const;
 };
 
 struct StageReport {
@@ -37,12 +41,13 @@ struct Program {
     ptx::ReferenceGraph references;
     Findings findings;
     StageReport compile, link;
+    std::vector<LineRange> hostLines;  // Of the first source, whether or not it compiled.
+    bool mayNeedNvcc = false;
 
     bool isLinked() const { return link.state == StageReport::State::Done; }
     const Symbol* findSymbol(std::string_view name) const;
 
-    /// The units' PTX, one after the other.
-    Listing ptxListing() const;
+    bool isFromNvcc() const;
 };
 
 }  // namespace kernellab

@@ -40,16 +40,19 @@ Result<fs::path> ToolkitPart::require() const {
         fmt::format(
             "In a checkout, scripts/run fetches it. Otherwise set CUDA_HOME to a CUDA 13 toolkit, or run:\n"
             "python3 -m pip install --no-deps --upgrade --target '{}/{}' '{}=={}'",
-            userToolkitFolder().string(), wheel, wheel, name == "nvdisasm" ? "13.*" : "13.0.*"));
+            userToolkitFolder().string(), wheel, wheel,
+            name == "nvdisasm"         ? "13.*"
+            : wheel == "nvidia-curand" ? "10.4.0.*"
+                                       : "13.0.*"));
 }
 
 std::vector<const ToolkitPart*> Toolkit::parts() const {
-    return {&nvrtc, &nvJitLink, &cudadevrt, &headers, &crt, &cccl, &nvdisasm};
+    return {&nvrtc, &nvJitLink, &cudadevrt, &headers, &crt, &cccl, &nvdisasm, &curand};
 }
 
 std::vector<std::string> Toolkit::includeFolders() const {
     std::vector<std::string> folders;
-    for (const ToolkitPart* part : {&headers, &crt, &cccl})
+    for (const ToolkitPart* part : {&headers, &crt, &cccl, &curand})
         if (!part->path.empty() && std::ranges::find(folders, part->path.string()) == folders.end())
             folders.push_back(part->path.string());
     return folders;
@@ -93,6 +96,8 @@ Toolkit findToolkit(const std::vector<fs::path>& roots) {
     toolkit.crt.path = header("crt/host_defines.h").parent_path();
     toolkit.cccl.path = header("cccl/cub/cub.cuh").parent_path();
     toolkit.nvdisasm.path = firstFile(usable, {"bin"}, "nvdisasm");
+    toolkit.curand.path = header("curand_kernel.h");
+    toolkit.nvcc = firstFile(usable, {"bin"}, "nvcc");
     return toolkit;
 }
 

@@ -25,6 +25,9 @@ struct Toolkit {
     ToolkitPart cccl{"CCCL headers", "nvidia-cuda-cccl", "has cub and libcu++"};
     ToolkitPart nvdisasm{"nvdisasm", "nvidia-cuda-nvdisasm", "shows SASS"};
 
+    ToolkitPart curand{"cuRAND headers", "nvidia-curand", "has curand_kernel.h"};
+    fs::path nvcc;  // Only a fallback, and only a whole toolkit has it.
+
     std::vector<const ToolkitPart*> parts() const;
     std::vector<std::string> includeFolders() const;
 };

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "core/compare/comparison.h"
+#include "core/listing/ptx_listing.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -102,8 +103,10 @@ Result<std::shared_ptr<const Program>> buildWithGenerated(const Program& program
         return std::make_shared<Program>(program);
     std::vector<SourceFile> sources = program.sources;
     sources[homeOfStep(program, loop)].text += "\n" + generateCode(program, loop, pieces);
+    BuildOptions options = program.options;
+    options.allowsNvcc = program.isFromNvcc();
     const auto built = buildProgram(
-        sources, program.options,
+        sources, options,
         [step = demangle(loop.even.kernel)](const Unit& unit) -> std::optional<std::string> {
             // By its demangled name, since added code can change the symbols of an anonymous namespace.
             for (const ptx::Function& function : unit.module.functions)
@@ -177,7 +180,7 @@ std::string codeFor(const Recipe& recipe, const Contest& contest) {
         const std::string kernel = "lab_" + piece;
         if (recipe.has("calling") && piece != "graph_next" && contest.program->findSymbol(kernel))
             code += fmt::format("\n/* The PTX of {}, with the step in it:\n\n{}*/\n", kernel,
-                                withoutDebugLines(contest.program->ptxListing().textOf(kernel)));
+                                withoutDebugLines(ptxListing(*contest.program).textOf(kernel)));
     }
     return code;
 }

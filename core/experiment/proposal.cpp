@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "core/listing/ptx_listing.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -36,12 +37,21 @@ std::string guessValue(const Parameter& parameter) {
 
 class Proposal {
 public:
-    explicit Proposal(const Program& program) : program_(program) {}
+    Proposal(const Program& program, const HostRun& run) : program_(program), run_(run) {
+        for (const HostRun::Buffer& buffer : run.buffers)
+            if (buffer.wasUsed)
+                buffers_.emplace_back(buffer.name,
+                                      fmt::format("{{ type = \"{}\", count = {}{} }}", buffer.type,
+                                                  arithmeticAsToml(buffer.count),
+                                                  buffer.init.empty() ? "" : ", init = " + buffer.init));
+    }
 
-    void addLaunch(const Symbol& kernel) {
-        std::vector<std::string> arguments;
-        for (const Parameter& parameter : kernel.parameters)
-            arguments.push_back(argumentFor(parameter));
+    void addLaunch(const Symbol& kernel, const HostRun::Launch& known) {
+        std::vector<std::string> arguments = known.arguments;
+        arguments.resize(kernel.parameters.size());
+        for (std::size_t i = 0; i < arguments.size(); ++i)
+            if (arguments[i].empty())
+                arguments[i] = argumentFor(kernel.parameters[i]);
         std::string shape = "grid = 1\nblock = 1";
         if (reads(kernel, "%tid.y"))
             shape =
@@ -51,21 +61,29 @@ public:
                 reads(kernel, "%tid.") ? "grid = \"(n + 255) / 256\"\nblock = 256" : "grid = 4\nblock = 1";
         else if (reads(kernel, "%tid."))
             shape = "grid = 1\nblock = 32";
+        const auto extent = [](const std::vector<std::string>& parts) {
+            return parts.size() == 1 ? parts[0] : "[" + join(parts, ", ") + "]";
+        };
+        if (!known.grid.empty() && !known.block.empty())
+            shape = fmt::format("grid = {}\nblock = {}", extent(known.grid), extent(known.block));
         if (usesDynamicShared(kernel))
-            shape += "\nshared = 4096";
-        launches_ += fmt::format("\n[[launch]]\nkernel = \"{}\"\n{}\nargs = [{}]\n", shortName(kernel.name),
-                                 shape, join(arguments, ", "));
+            shape += "\nshared = " + (known.shared.empty() ? "4096" : known.shared[0]);
+        launches_ += fmt::format("\n[[launch]]\nkernel = \"{}\"\n{}\nargs = [{}]\n",
+                                 known.kernel.empty() ? shortName(kernel.name) : known.kernel, shape,
+                                 join(arguments, ", "));
     }
 
     std::string text() const {
         if (launches_.empty())
             return {};
-        std::string toml = "[params]\nn = 1024\n";
-        if (!buffers_.empty())
-            toml += "\n[buffers]\n";
+        std::string toml = buffers_.empty() ? "" : "\n[buffers]\n";
         for (const auto& [name, definition] : buffers_)
             toml += fmt::format("{} = {}\n", name, definition);
+        toml += run_.variables.empty() ? "" : "\n[variables]\n";
+        for (const auto& [name, init] : run_.variables)
+            toml += fmt::format("{} = {{ init = {} }}\n", name, init);
         toml += launches_;
+        toml.insert(0, paramsUsedBy(toml));
         std::string block = std::string(kBlockOpening) + "\n";
         for (const std::string_view line : split(trim(toml), '\n'))
             block += line.empty() ? "//\n" : fmt::format("// {}\n", line);
@@ -73,6 +91,21 @@ public:
     }
 
 private:
+    std::string paramsUsedBy(const std::string& toml) const {
+        Params params = run_.params;
+        params.emplace("n", Number::ofInteger(1024));
+        std::set<std::string_view> words;
+        for (const Token& token : tokenize(toml))
+            for (const Token& word : token.kind == Token::Kind::String
+                                         ? tokenize(between(token.text, "\"", "\""))
+                                         : std::vector<Token>())
+                words.insert(word.text);
+        std::string lines;
+        for (const auto& [name, value] : params)
+            if (words.contains(name))
+                lines += fmt::format("{} = {}\n", name, value.text());
+        return lines.empty() ? "" : "[params]\n" + lines;
+    }
     std::string argumentFor(const Parameter& parameter) {
         if (parameter.scalar != Scalar::Pointer)
             return parameter.scalar ? guessValue(parameter) : "{}";
@@ -87,7 +120,7 @@ private:
                                ? parameter.name
                                : fmt::format("buffer{}", buffers_.size() + 1);
         const auto named = [this, &name] { return std::ranges::find(buffers_, name, &Buffer::first); };
-        while (named() != buffers_.end() && named()->second != definition)
+        while (run_.params.contains(name) || (named() != buffers_.end() && named()->second != definition))
             name += "_";
         if (named() == buffers_.end())
             buffers_.emplace_back(name, definition);
@@ -110,14 +143,31 @@ private:
 
     using Buffer = std::pair<std::string, std::string>;
     const Program& program_;
-    Listing listing_ = program_.ptxListing();
+    const HostRun& run_;
+    Listing listing_ = ptxListing(program_);
     std::vector<Buffer> buffers_;
     std::string launches_;
 };
 
 }  // namespace
 
-std::string proposeBlock(const Program& program) {
+std::string proposeBlock(const Program& program, bool followsMain) {
+    if (followsMain) {
+        const Unit& unit = *program.units[0];
+        Proposal proposal(program, unit.part.hostRun);
+        for (const HostRun::Launch& launch : unit.part.hostRun.launches) {
+            const auto lowered = unit.output.loweredNames.find(launch.kernel);
+            const auto kernel = std::ranges::find_if(program.symbols, [&](const Symbol& symbol) {
+                return lowered != unit.output.loweredNames.end()
+                           ? symbol.name == lowered->second
+                           : symbol.kind == SymbolKind::Kernel && shortName(symbol.name) == launch.kernel &&
+                                 symbol.parameters.size() >= launch.arguments.size();
+            });
+            if (kernel != program.symbols.end())
+                proposal.addLaunch(*kernel, launch);
+        }
+        return proposal.text();
+    }
     std::vector<const Symbol*> kernels;
     std::set<std::string> children;
     for (const Symbol& symbol : program.symbols) {
@@ -130,10 +180,11 @@ std::string proposeBlock(const Program& program) {
     }
     std::ranges::stable_sort(kernels, {}, [](const Symbol* kernel) { return kernel->where.line; });
     const bool allAreChildren = children.size() >= kernels.size();
-    Proposal proposal(program);
+    const HostRun none;
+    Proposal proposal(program, none);
     for (const Symbol* kernel : kernels)
         if (!children.contains(kernel->name) || (allAreChildren && kernel == kernels.back()))
-            proposal.addLaunch(*kernel);
+            proposal.addLaunch(*kernel, {});
     return proposal.text();
 }
 

@@ -4,8 +4,9 @@
 
 namespace kernellab {
 
-/// A block that runs the kernels that no other kernel launches, guessed from their signatures.
-/// Empty if the program has no kernels.
-std::string proposeBlock(const Program& program);
+/// With `followsMain`, a block that does what the program's main() does, with guesses for what is not plain
+/// there. Else one that runs the kernels that no other kernel launches, guessed from their signatures.
+/// Empty if that launches nothing.
+std::string proposeBlock(const Program& program, bool followsMain);
 
 }  // namespace kernellab

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "core/build/compiler.h"
+#include "core/listing/listing.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -128,7 +130,9 @@ bool isOneSimpleFile(const Program& program) {
     const auto isBeside = [](const Header& header) {
         return !contains(header.includedAs, "/") && !contains(header.includedAs, "\\");
     };
-    return program.units.size() == 1 && std::ranges::all_of(program.units[0]->headers, isBeside);
+    const Unit& unit = *program.units[0];
+    return program.units.size() == 1 && std::ranges::all_of(unit.headers, isBeside) &&
+           !unit.part.hasHostCode && unit.part.missingHeaders.empty() && !isPtxSource(unit.source);
 }
 
 /// Gives the names of the files that hold the kernels.
@@ -143,9 +147,9 @@ std::string addKernels(const Build& build, const Subject& subject, bool isLinked
     }
     for (const Header& header : build.program->units[0]->headers)
         files["include/" + header.includedAs] = header.file.text;
-    std::string& source = files["kernels.cu"] =
-        fmt::format("#include <cassert>\n#include <cstdio>\n\n{}\n{}\n", trim(build.program->sources[0].text),
-                    subject.generated);
+    std::string& source = files["kernels.cu"] = fmt::format(
+        "#include <cassert>\n#include <cfloat>\n#include <cstdint>\n#include <cstdio>\n\n{}\n{}\n",
+        trim(build.program->sources[0].text), subject.generated);
     std::set<std::string> kernels;
     for (const Launch& launch : subject.schedule.launches)
         kernels.insert(launch.kernel);

@@ -9,7 +9,9 @@
 
 #include <fmt/core.h>
 
+#include "core/source/pasted_text.h"
 #include <algorithm>
+#include <utility>
 
 namespace kernellab {
 namespace {
@@ -35,6 +37,11 @@ Result<BuildOptions> chooseOptions(Build& build) {
     options.standard = *standard;
     options.rdc = overrides.rdc;
     options.devrt = overrides.devrt;
+    options.debugInfo = overrides.debugInfo;
+    options.fastMath = overrides.fastMath;
+    options.lto = overrides.lto;
+    options.maxRegisters = overrides.maxRegisters;
+    options.allowsNvcc = build.request.allowsNvcc;
     options.includeFolders = overrides.includeFolders;
     std::ranges::copy(experiment.includeFolders, std::back_inserter(options.includeFolders));
 
@@ -71,13 +78,16 @@ Result<std::vector<SourceFile>> gatherSources(const Build& build) {
                   unsaved != build.request.unsaved.end() ? *unsaved : readSourceFile(name));
         sources.push_back(std::move(source));
     }
+    for (SourceFile& source : sources)
+        source.text = asPlainSource(source.text);
     return sources;
 }
 
 /// One bad name expression fails the whole compile, in a file that the user has never seen.
 /// Finds out which it was, and builds without it.
-void compileAroundBadNames(Build& build, const std::vector<SourceFile>& sources, BuildOptions options) {
-    build.program = buildProgram(sources, options);
+void compileAroundBadNames(Build& build, const std::vector<SourceFile>& sources, BuildOptions options,
+                           const std::stop_token& stop) {
+    build.program = buildProgram(sources, options, {}, stop);
     const auto isInName = [](const Finding& finding) {
         return contains(finding.where.file, kNameExpressionFile);
     };
@@ -136,10 +146,35 @@ Status checkBlock(Build& build) {
     return {};
 }
 
-Status buildAsFarAsPossible(Build& build) {
-    KL_CHECK(checkSourceLimits(build.request.sources.at(0)));
+void noteEmbeddedSources(Build& build) {
+    const SourceFile& source = build.request.sources[0];
+    for (const EmbeddedSource& embedded : findEmbeddedSources(source.text)) {
+        build.findings.push_back(note("python-source",
+                                      "This is Python. The lab builds the CUDA string that starts here.",
+                                      {source.name, embedded.line}));
+        build.findings.back().remedy = Remedy{Remedy::Kind::OpenText, "Open the string in a tab",
+                                              std::string(trim(embedded.text)) + "\n"};
+    }
+}
+
+/// What the host code does may not fit the block after all.
+std::string proposalFor(const Build& build) {
+    std::string fromHost = proposeBlock(*build.program, true);
+    const Result<Experiment> experiment = parseExperiment({build.request.sources[0].name, fromHost});
+    const bool fits = experiment && resolveParams(*experiment, {}).and_then([&](const Params& params) {
+        return makePlan({*experiment, *build.program, false}, params);
+    });
+    return fits && !fromHost.empty() ? fromHost : proposeBlock(*build.program, false);
+}
+
+Status buildAsFarAsPossible(Build& build, const std::stop_token& stop) {
+    const SourceFile& first = build.request.sources.at(0);
+    KL_CHECK(checkSourceLimits(first));
+    noteEmbeddedSources(build);
     // With a broken block, the code is still worth building.
-    Result<Experiment> experiment = parseExperiment(build.request.sources[0]);
+    // A block in front of pasted Markdown or Python stands outside its code.
+    const std::string plain = asPlainSource(first.text);
+    Result<Experiment> experiment = parseExperiment({first.name, findBlock(plain) ? plain : first.text});
     if (experiment)
         build.experiment = std::move(*experiment);
     else
@@ -153,23 +188,23 @@ Status buildAsFarAsPossible(Build& build) {
 
     KL_ASSIGN(std::vector<SourceFile> sources, gatherSources(build));
     sources[0].text = withoutBlock(sources[0].text);
-    compileAroundBadNames(build, sources, options);
+    compileAroundBadNames(build, sources, options, stop);
     append(build.findings, build.program->findings);
     dropSilenced(build.findings, sources);
     if (!experiment || hasErrors(build.findings))
         return {};
     if (!build.experiment.hasBlock)
-        build.proposal = proposeBlock(*build.program);
+        build.proposal = proposalFor(build);
     return checkBlock(build);
 }
 
 }  // namespace
 
-std::shared_ptr<const Build> buildExperiment(const BuildRequest& request) {
+std::shared_ptr<const Build> buildExperiment(const BuildRequest& request, const std::stop_token& stop) {
     auto build = std::make_shared<Build>();
     build->request = request;
     build->program = std::make_shared<Program>();
-    if (const Status status = buildAsFarAsPossible(*build); !status)
+    if (const Status status = buildAsFarAsPossible(*build, stop); !status)
         append(build->findings, status.error());
     dropSilenced(build->findings, request.sources);
     for (Finding& finding : build->findings)
@@ -183,6 +218,10 @@ std::string describeOptions(const Build& build) {
     const BuildOptions& options = build.program->options;
     std::string text = fmt::format("--arch {} --std {}{}{}", options.arch.name(), options.standard,
                                    options.rdc ? "" : " --no-rdc", options.devrt ? "" : " --no-devrt");
+    text += fmt::format("{}{}{}", options.debugInfo ? " -G" : "", options.fastMath ? " --fast-math" : "",
+                        options.lto ? " --lto" : "");
+    if (options.maxRegisters > 0)
+        text += fmt::format(" --max-registers {}", options.maxRegisters);
     for (const std::string& define : options.defines)
         text += " -D " + define;
     for (const std::string& assignment : build.request.overrides.assignments)
@@ -208,9 +247,9 @@ Finding nothingToRun(const Build& build, std::string_view section) {
     Finding finding = error("no-experiment", "The file has no kernellab block to say how it is run.",
                             {build.request.sources[0].name});
     if (!build.proposal.empty()) {
-        finding.fix = "Put this block, proposed from the kernels' signatures, at the top of the file:\n" +
-                      std::string(trim(build.proposal));
-        finding.remedy = Remedy{Remedy::Kind::PrependText, "Insert the proposed block", build.proposal};
+        finding.fix = "Put this proposed block at the top of the file:\n" + std::string(trim(build.proposal));
+        finding.remedy =
+            Remedy{Remedy::Kind::PrependText, "Insert the proposed block and run", build.proposal};
     }
     return finding;
 }

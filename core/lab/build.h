@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/plan/plan.h"
+#include <stop_token>
 
 namespace kernellab {
 
@@ -13,6 +14,10 @@ struct Overrides {
     bool rdc = true;
     bool devrt = true;
     bool warningsAreErrors = false;
+    bool debugInfo = false;
+    bool fastMath = false;
+    bool lto = false;
+    int maxRegisters = 0;
 };
 
 struct BuildRequest {
@@ -20,7 +25,8 @@ struct BuildRequest {
     Overrides overrides{};
     std::optional<int> gpuSm{};  // The default arch.
     std::vector<SourceFile>
-        unsaved{};  // Text to use for a file that the block names, instead of what is on disk.
+        unsaved{};           // Text to use for a file that the block names, instead of what is on disk.
+    bool allowsNvcc = true;  // It takes seconds, so the window first asks without it.
 };
 
 /// An experiment, built as far as it goes.
@@ -37,7 +43,7 @@ struct Build {
 };
 
 /// Builds, and checks the block against the kernels. Runs nothing.
-std::shared_ptr<const Build> buildExperiment(const BuildRequest& request);
+std::shared_ptr<const Build> buildExperiment(const BuildRequest& request, const std::stop_token& stop = {});
 
 /// The options that the build used, as a command line would give them.
 std::string describeOptions(const Build& build);

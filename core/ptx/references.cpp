@@ -53,6 +53,18 @@ std::vector<std::string> ReferenceGraph::kernelsLaunchedBy(const std::string& na
     return launched;
 }
 
+void placeInItself(Module& module, const std::string& name, UserFiles& files) {
+    module.files = {{1, name}};
+    files = {{name, name}};
+    module.places.clear();
+    for (Function& function : module.functions) {
+        for (Instruction& instruction : function.instructions) {
+            instruction.place = static_cast<int>(module.places.size());
+            module.places.push_back({1, instruction.line});
+        }
+    }
+}
+
 Location userLocation(const Module& module, int place, const UserFiles& files) {
     for (; place >= 0; place = module.places[place].inlinedAt) {
         const Place& at = module.places[place];

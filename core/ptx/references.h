@@ -31,6 +31,9 @@ private:
 /// The names that users know their files by, for the paths in `.file` lines. Toolkit headers are not in it.
 using UserFiles = std::map<std::string, std::string>;
 
+/// For PTX that is itself the user's source: each instruction's place becomes its own line.
+void placeInItself(Module& module, const std::string& name, UserFiles& files);
+
 /// The innermost place of an instruction that lies in one of the user's files.
 Location userLocation(const Module& module, int place, const UserFiles& files);
 

@@ -3,6 +3,7 @@
 #include "core/build/toolkit.h"
 #include "core/lab/build.h"
 #include "core/lab/report.h"
+#include "core/lab/versus.h"
 
 namespace kernellab {
 
@@ -15,7 +16,7 @@ struct Inventory {
 
 /// Everything that a command has to say, to be written as text or as JSON.
 struct Answer {
-    enum class Command { None, Build, Run, Compare, Export, Devices };
+    enum class Command { None, Build, Run, Compare, Export, Devices, Diff };
 
     Command command = Command::None;
     Findings findings{};
@@ -25,6 +26,7 @@ struct Answer {
     bool allSymbols = false;
     std::string emittedKind{};  // What --emit asked for, when it goes to standard output.
     std::string emitted{};
+    std::optional<Versus> versus{};
 };
 
 /// One object, on one line.

@@ -35,6 +35,7 @@ Json symbolJson(const Symbol& symbol) {
             {"registers", orNull(symbol.resources.registers)},
             {"stack_bytes", symbol.resources.stackIsUnbounded ? Json() : orNull(symbol.resources.stackBytes)},
             {"shared_bytes", orNull(symbol.resources.sharedBytes)},
+            {"spill_bytes", orNull(symbol.resources.spillBytes)},
             {"parameters", arrayOf(symbol.parameters,
                                    [](const Parameter& parameter) {
                                        return Json{{"name", parameter.name},
@@ -60,7 +61,7 @@ Json elementJson(const ValueType& type, const std::uint8_t* element) {
 }
 
 void addBuild(Json& json, const Answer& answer) {
-    json["compiler"] = "nvrtc";
+    json["compiler"] = answer.build && answer.build->program->isFromNvcc() ? "nvcc" : "nvrtc";
     json["symbols"] = Json::array();
     if (!answer.build)
         return;
@@ -94,6 +95,16 @@ void addReport(Json& json, const Answer& answer) {
                             {"verdict", verdict(*recorded)}};
 }
 
+Json changeJson(const Versus::Change& change) {
+    const auto figures = [](const Versus::Figures& side) {
+        return Json{{"registers", orNull(side.registers)},
+                    {"stack_bytes", orNull(side.stackBytes)},
+                    {"spill_bytes", orNull(side.spillBytes)},
+                    {"instructions", orNull(side.instructions)}};
+    };
+    return {{"function", change.function}, {"left", figures(change.left)}, {"right", figures(change.right)}};
+}
+
 void addInventory(Json& json, const Inventory& inventory) {
     json["toolkit"] = arrayOf(inventory.toolkit.parts(), [](const ToolkitPart* part) {
         return Json{{"name", part->name},
@@ -117,6 +128,8 @@ std::string toJson(const Answer& answer) {
         addReport(json, answer);
     if (answer.build && !answer.build->proposal.empty())
         json["proposal"] = answer.build->proposal;
+    if (answer.versus)
+        json["changes"] = arrayOf(answer.versus->changes, changeJson);
     if (answer.inventory)
         addInventory(json, *answer.inventory);
     return dumpJson(json);

@@ -90,6 +90,38 @@ Table symbolTable(const std::vector<Symbol>& symbols) {
     return table;
 }
 
+Table changeTable(const Versus& versus) {
+    Table table{{{"Function", ""},
+                 {"Registers", "A thread, after linking.", true},
+                 {"Stack", "Bytes a thread.", true},
+                 {"Spills", "Bytes that are stored to the stack for lack of registers.", true},
+                 {"Instructions", "Without padding.", true}}};
+    for (const Versus::Change& change : versus.changes) {
+        table.rows.push_back({change.function});
+        for (const auto figure : {&Versus::Figures::registers, &Versus::Figures::stackBytes,
+                                  &Versus::Figures::spillBytes, &Versus::Figures::instructions}) {
+            const auto& left = change.left.*figure;
+            const auto& right = change.right.*figure;
+            const auto text = [](const std::optional<std::int64_t>& value) {
+                return value ? std::to_string(*value) : "-";
+            };
+            table.rows.back().push_back(
+                left == right ? text(left)
+                              : text(left) + " → " + text(right) +
+                                    (left && right ? fmt::format(" ({:+})", *right - *left) : ""));
+        }
+    }
+    return table;
+}
+
+Table occupancyTable(const std::vector<Occupancy>& curve) {
+    Table table{{{"Block", "", true}, {"Blocks", "", true}, {"Occupancy", "", true}, {"Limit", ""}}};
+    for (const Occupancy& point : curve)
+        table.rows.push_back({std::to_string(point.blockSize), std::to_string(point.blocks),
+                              fmt::format("{:.0f} %", point.share * 100), point.limit});
+    return table;
+}
+
 Table comparisonTable(const Comparison& comparison) {
     Table table{{{"Strategy", "The way of looping."},
                  {"At", "The swept params."},

@@ -2,6 +2,8 @@
 
 #include "core/build/symbols.h"
 #include "core/compare/comparison.h"
+#include "core/lab/versus.h"
+#include "core/listing/occupancy.h"
 
 namespace kernellab {
 
@@ -24,5 +26,7 @@ struct Table {
 
 Table symbolTable(const std::vector<Symbol>& symbols);
 Table comparisonTable(const Comparison& comparison);
+Table changeTable(const Versus& versus);
+Table occupancyTable(const std::vector<Occupancy>& curve);
 
 }  // namespace kernellab

@@ -63,6 +63,14 @@ std::string reportText(const Report& report, bool succeeded) {
     return text;
 }
 
+std::string versusText(const Versus& versus) {
+    std::string text = changeTable(versus).text() + "\n";
+    for (const Versus::Line& line : versus.lines)
+        text += fmt::format("{:<58} {} {}\n", replaceAll(line.left, "\t", "  "), line.differs ? '|' : ' ',
+                            replaceAll(line.right, "\t", "  "));
+    return text;
+}
+
 std::string inventoryText(const Inventory& inventory) {
     Table parts{{{"Part", ""}, {"Where", ""}}};
     for (const ToolkitPart* part : inventory.toolkit.parts())
@@ -112,6 +120,8 @@ std::string toText(const Answer& answer) {
         return reportText(*answer.report, !hasErrors(answer.findings));
     if (answer.command == Answer::Command::Export && !hasErrors(answer.findings))
         return "Exported. The folder's README says how to build and run it.\n";
+    if (answer.versus)
+        return versusText(*answer.versus);
     if (answer.inventory)
         return inventoryText(*answer.inventory);
     if (answer.command == Answer::Command::Build && answer.build && !hasErrors(answer.findings))

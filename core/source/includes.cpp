@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/source/pasted_text.h"
 #include <set>
 
 namespace kernellab {
@@ -38,8 +39,7 @@ Result<std::vector<Header>> findHeaders(const SourceFile& source, const std::vec
         const SourceFile includer = scanned == 0 ? source : headers[scanned - 1].file;
         for (const IncludeLine& include : includeLines(includer.text)) {
             std::vector<fs::path> places(folders.begin(), folders.end());
-            if (include.quoted)
-                places.insert(places.begin(), includer.folder());
+            places.insert(include.quoted ? places.begin() : places.end(), includer.folder());
             for (const fs::path& place : places) {
                 if (std::error_code ignored; fs::is_other(place / include.name, ignored))
                     return fail("unreadable-input",
@@ -51,8 +51,7 @@ Result<std::vector<Header>> findHeaders(const SourceFile& source, const std::vec
                 if (!seen.insert(canonicalName(*path)).second)
                     break;
                 KL_ASSIGN(const DecodedText decoded, readTextFile(*path));
-                Header header{{path->string(), withUnixLineEnds(decoded.text)}, include.name};
-                header.needsHandingOver = decoded.encoding != Encoding() || *path != place / include.name;
+                Header header{{path->string(), asPlainSource(withUnixLineEnds(decoded.text))}, include.name};
                 KL_CHECK(checkSourceLimits(header.file));
                 headers.push_back(std::move(header));
                 break;

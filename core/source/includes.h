@@ -8,8 +8,6 @@ namespace kernellab {
 struct Header {
     SourceFile file;
     std::string includedAs;
-    /// The compiler could not use the file as it is on disk, for its encoding or the spelling of its name.
-    bool needsHandingOver = false;
 };
 
 /// The headers that `source` includes, directly or not, from beside the including file or from `folders`.

@@ -1,6 +1,5 @@
 #include "core/base/strings.h"
 #include "core/build/builder.h"
-#include "core/build/disassembler.h"
 #include "core/build/toolkit.h"
 #include "core/lab/samples.h"
 #include "tests/support/harness.h"
@@ -79,6 +78,9 @@ private slots:
 #include <cuda/std/limits>
 #include <cuda/atomic>
 #include <cub/block/block_reduce.cuh>
+#include "core/listing/sass_listing.h"
+#include "core/listing/ptx_listing.h"
+#include <algorithm>
 struct Two { int a, b; };
 static_assert(offsetof(Two, b) == 4);
 __global__ void k(std::int64_t* p, uint8_t q, float x) {
@@ -151,7 +153,7 @@ __global__ void k(std::int64_t* p, uint8_t q, float x) {
     void keepsPtxAndSymbolsAfterAFailedLink() {
         const auto program = buildFiles({faulty("hash_keys")})->program;
         QVERIFY(!program->isLinked());
-        QVERIFY(contains(program->ptxListing().text, ".entry _Z5slots"));
+        QVERIFY(contains(ptxListing(*program).text, ".entry _Z5slots"));
         QCOMPARE(program->findSymbol("_Z8scramblejj")->afterLink, SymbolState::Undefined);
     }
 
@@ -205,7 +207,7 @@ __global__ void k(std::int64_t* p, uint8_t q, float x) {
         KL_VERIFY_CLEAN(buildFiles({main})->findings);
         QVERIFY(!buildFiles({main})->program->units[0]->userFiles.empty());
         scratch.write("Inc/Size.h", "constexpr int kSize = 1234567;");
-        QVERIFY(contains(buildFiles({main})->program->ptxListing().text, "1234567"));
+        QVERIFY(contains(buildFiles({main} ptxListing(*)->program).text, "1234567"));
     }
 
     void refusesWhatWouldCrashTheCompiler() {

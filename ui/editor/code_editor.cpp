@@ -8,8 +8,11 @@
 #include <Qsci/qscicommandset.h>
 
 #include <QDropEvent>
+#include <QHelpEvent>
 #include <QMimeData>
 #include <QToolTip>
+#include <QUrl>
+#include <algorithm>
 
 namespace kernellab {
 namespace {
@@ -44,7 +47,8 @@ CodeEditor::CodeEditor(QWidget* parent) : CodeView(highlightCuda, parent) {
         indicatorDefine(severity == Severity::Note ? DotsIndicator : SquiggleIndicator,
                         indicatorOf(severity));
     // The window's menu has these keys.
-    for (const auto command : {QsciCommand::ZoomIn, QsciCommand::ZoomOut, QsciCommand::LineTranspose})
+    for (const auto command :
+         {QsciCommand::ZoomIn, QsciCommand::ZoomOut, QsciCommand::LineTranspose, QsciCommand::WordPartLeft})
         standardCommands()->find(command)->setKey(0);
     CodeEditor::applyColors();
 }
@@ -105,13 +109,44 @@ void CodeEditor::goTo(int line, int column) {
     send(SCI_VERTICALCENTRECARET);
 }
 
-void CodeEditor::prepend(std::string_view text) {
-    insertAt(qt(replaceAll(text, "\n",
-                           eolMode() == EolWindows ? "\r\n"
-                           : eolMode() == EolMac   ? "\r"
-                                                   : "\n")),
-             0, 0);
-    goTo(1, 1);
+std::string CodeEditor::withOwnLineEnds(std::string_view text) {
+    return replaceAll(text, "\n", eolMode() == EolWindows ? "\r\n" : eolMode() == EolMac ? "\r" : "\n");
+}
+
+void CodeEditor::insertLines(int before, std::string_view text) {
+    insertAt(qt(withOwnLineEnds(text)), before, 0);
+    goTo(before + 1, 1);
+}
+
+void CodeEditor::replaceSource(std::string_view text) {
+    const int line = cursorLine();
+    replaceBytes(withOwnLineEnds(text));
+    setCursorPosition(std::min(line, lines() - 1), 0);
+}
+
+void CodeEditor::setHostLines(std::vector<LineRange> ranges) {
+    hostLines_ = std::move(ranges);
+    viewport()->update();
+}
+
+const LineRange* CodeEditor::hostRangeAt(int line) const {
+    const auto range = std::ranges::lower_bound(hostLines_, line + 1, {}, &LineRange::last);
+    return range != hostLines_.end() && range->first <= line + 1 ? &*range : nullptr;
+}
+
+void CodeEditor::paintLine(QPainter& painter, int line, const QRect& area) {
+    CodeView::paintLine(painter, line, area);
+    const LineRange* range = hostRangeAt(line);
+    if (!range || styleAt(send(SCI_GETLINEINDENTPOSITION, line)) >= TextStyle::BlockPlain)
+        return;
+    QColor veil = colors().paper;
+    veil.setAlpha(120);
+    painter.fillRect(area, veil);
+    const QString hint = tr("host only: not compiled  ");
+    const long textEnd = send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEENDPOSITION, line));
+    painter.setPen(colors().faint);
+    if (range->first == line + 1 && textEnd + fontMetrics().horizontalAdvance(hint) < area.right())
+        painter.drawText(area, Qt::AlignRight | Qt::AlignVCenter, hint);
 }
 
 void CodeEditor::applyColors() {
@@ -136,6 +171,8 @@ bool CodeEditor::viewportEvent(QEvent* event) {
         if (const long value = offset < 0 ? 0 : send(SCI_INDICATORVALUEAT, indicatorOf(severity), offset);
             value > 0)
             shown << messages_.value(value - 1);
+    if (shown.isEmpty() && isDimmed(firstVisibleLine() + help->y() / textHeight(0)))
+        shown << tr("Device code does not need this, so the lab does not compile it.");
     QToolTip::showText(help->globalPos(), plainToolTip(shown.join('\n')), this);
     return true;
 }

@@ -1,7 +1,12 @@
 #pragma once
 
 #include "core/base/finding.h"
+#include "core/separate/device_part.h"
 #include "ui/widgets/code_view.h"
+#include <QDragEnterEvent>
+#include <QDragMoveEvent>
+#include <QDropEvent>
+#include <QPainter>
 
 namespace kernellab {
 
@@ -22,14 +27,20 @@ public:
 
     void goTo(int line, int column);
 
-    /// One undoable edit. `text` has LF line ends.
-    void prepend(std::string_view text);
+    // Each is one undoable edit, whose text has LF line ends.
+    void insertLines(int before, std::string_view text);
+    void replaceSource(std::string_view text);
+
+    /// Dims the lines that are not compiled.
+    void setHostLines(std::vector<LineRange> ranges);
+    bool isDimmed(int line) const { return hostRangeAt(line) != nullptr; }
 
 signals:
     void filesDropped(const QStringList& paths);
 
 protected:
     void applyColors() override;
+    void paintLine(QPainter& painter, int line, const QRect& area) override;
     bool viewportEvent(QEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dragMoveEvent(QDragMoveEvent* event) override;
@@ -37,6 +48,10 @@ protected:
 
 private:
     long offsetOf(int line, int column) const;
+    std::string withOwnLineEnds(std::string_view text);
+    const LineRange* hostRangeAt(int line) const;
+
+    std::vector<LineRange> hostLines_;
 
     QStringList messages_;  // An underline's value is its message's index plus 1.
 };

@@ -5,6 +5,7 @@
 #include "ui/editor/recovery.h"
 #include "ui/widgets/banner.h"
 
+#include "ui/editor/code_assist.h"
 #include <QFileSystemWatcher>
 #include <QTimer>
 
@@ -18,6 +19,7 @@ public:
 
     CodeEditor& editor() const { return *editor_; }
     Banner& banner() const { return *banner_; }
+    CodeAssist& assist() const { return *assist_; }
     const std::string& name() const { return name_; }
     bool isOnDisk() const { return isOnDisk_; }
     bool isModified() const { return differsFromDisk_ || editor_->isModified(); }
@@ -66,6 +68,7 @@ private:
     bool held_ = false;
     Banner* banner_ = new Banner;
     CodeEditor* editor_ = new CodeEditor;
+    CodeAssist* assist_ = new CodeAssist(*this);
     QFileSystemWatcher watcher_;
     QTimer editsSettled_;
     QTimer diskSettled_;

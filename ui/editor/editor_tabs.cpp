@@ -2,10 +2,13 @@
 
 #include "ui/widgets/plain_text.h"
 
+#include <QBoxLayout>
 #include <QFileDialog>
+#include <QFileInfo>
 #include <QMessageBox>
 #include <QSettings>
 #include <QVBoxLayout>
+#include <algorithm>
 
 namespace kernellab {
 namespace {
@@ -14,7 +17,8 @@ constexpr const char* kRecentKey = "recent_files";
 constexpr const char* kZoomKey = "zoom";
 
 QString sourceFilter() {
-    return EditorTabs::tr("CUDA source (*.cu *.cuh *.h *.hpp *.CU);;Result files (*.json);;All files (*)");
+    return EditorTabs::tr(
+        "CUDA source (*.cu *.cuh *.h *.hpp *.CU *.ptx *.py);;Result files (*.json);;All files (*)");
 }
 
 void remember(const std::string& path) {
@@ -77,6 +81,7 @@ Document* EditorTabs::add(int id, const Draft& draft) {
             emit currentEdited();
     });
     connect(&document->editor(), &QsciScintilla::cursorPositionChanged, this, &EditorTabs::stateChanged);
+    connect(&document->assist(), &CodeAssist::placeChosen, this, &EditorTabs::reveal);
     connect(&document->editor(), &CodeEditor::filesDropped, this, [this](const QStringList& paths) {
         for (const QString& path : paths)
             open(path);

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "core/binary/listing.h"
+#include "core/listing/listing.h"
 #include "ui/widgets/code_view.h"
 #include "ui/widgets/pane.h"
+#include <QLabel>
 
-class QCheckBox;
+class QAction;
 class QComboBox;
 
 namespace kernellab {
@@ -20,16 +21,27 @@ public:
     /// Keeps what is shown, and says why it is not that of the text in the editor.
     /// With nothing shown, the reason becomes the notice.
     void markOutOfDate(const QString& reason);
-
     void selectFunction(const std::string& symbol);
+
+    /// Goes to the label or function that the cursor's line names.
+    void jump();
+
     CodeView& view() const { return *view_; }
+    /// What the view has, line for line.
+    const Listing& shown() const { return shown_; }
+    bool wantsLiveRegisters() const;
+
+signals:
+    void shownChanged();
+    void liveRegistersWanted();
 
 private:
     void showSelection();
+    void save();
 
-    Listing listing_;
+    Listing listing_, shown_;
     QComboBox* functions_;
-    QCheckBox* lineInfo_;
+    QAction *directives_, *lineInfo_, *demangled_, *liveRegisters_;
     QLabel* outOfDate_;
     CodeView* view_;
 };

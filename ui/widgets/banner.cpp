@@ -3,9 +3,11 @@
 #include "ui/style/colors.h"
 #include "ui/widgets/plain_text.h"
 
+#include "core/doctor/causes.h"
 #include <QBoxLayout>
 #include <QPainter>
 #include <QPushButton>
+#include <memory>
 
 namespace kernellab {
 
@@ -35,6 +37,11 @@ void Banner::present(Severity severity, const QString& text, const std::vector<C
     }
     show();
     update();
+}
+
+void Banner::report(const Findings& findings) {
+    const Finding first = presented(findings).at(0);
+    present(first.severity, qt(first.message + " " + first.fix).trimmed(), {{tr("Dismiss"), [] {}}});
 }
 
 QString Banner::text() const {

@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+#include <QPaintEvent>
 #include <functional>
 
 class QHBoxLayout;
@@ -25,6 +26,8 @@ public:
 
     /// Any of the buttons also hides the banner.
     void present(Severity severity, const QString& text, const std::vector<Choice>& choices = {});
+    /// The first finding, with its fix, until it is dismissed.
+    void report(const Findings& findings);
     QString text() const;
 
 protected:

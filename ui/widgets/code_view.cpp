@@ -2,8 +2,12 @@
 
 #include "ui/style/colors.h"
 
+#include "ui/widgets/plain_text.h"
 #include <QApplication>
 #include <QFontDatabase>
+#include <QHelpEvent>
+#include <QToolTip>
+#include <algorithm>
 
 namespace kernellab {
 
@@ -77,7 +81,67 @@ void CodeView::styleUpTo(int end) {
     SendScintilla(SCI_SETSTYLINGEX, static_cast<uintptr_t>(styles.size()), styles.data());
 }
 
+void CodeView::setLinkedLines(std::set<int> lines, bool scrolls) {
+    linked_ = std::move(lines);
+    const auto next = linked_.lower_bound(firstVisibleLine());
+    if (scrolls && !linked_.empty() &&
+        (next == linked_.end() || *next >= firstVisibleLine() + send(SCI_LINESONSCREEN)))
+        setFirstVisibleLine(std::max(0, *linked_.begin() - 3));
+    viewport()->update();
+}
+
+void CodeView::setMarginNotes(std::map<int, QString> notes) {
+    marginNotes_ = std::move(notes);
+    fitMargin();
+    viewport()->update();
+}
+
+void CodeView::paintEvent(QPaintEvent* event) {
+    QsciScintilla::paintEvent(event);
+    QPainter painter(viewport());
+    const int height = textHeight(0);
+    const int left = marginWidth(0) + marginWidth(1);
+    for (int line = firstVisibleLine(), top = 0; line < lines() && top < viewport()->height();
+         ++line, top += height)
+        paintLine(painter, line, {left, top, viewport()->width() - left, height});
+}
+
+void CodeView::paintLine(QPainter& painter, int line, const QRect& area) {
+    constexpr int kTints = 7;
+    const int tint = tintOf ? tintOf(line) : 0;
+    QColor color = tint > 0 ? seriesColor(tint % kTints) : colors().note;
+    if (tint > 0 || linked_.contains(line)) {
+        painter.fillRect(area.left() - 5, area.top(), 3, area.height(), color);
+        color.setAlpha(linked_.contains(line) ? 72 : 16);
+        painter.fillRect(area, color);
+    }
+    if (const auto note = marginNotes_.find(line); note != marginNotes_.end()) {
+        painter.setPen(colors().note);
+        painter.drawText(QRect(marginWidth(0), area.top(), marginWidth(1) - 8, area.height()),
+                         Qt::AlignRight | Qt::AlignVCenter, note->second);
+    }
+}
+
+void CodeView::mouseReleaseEvent(QMouseEvent* event) {
+    QsciScintilla::mouseReleaseEvent(event);
+    if (event->modifiers() == Qt::ControlModifier && event->button() == Qt::LeftButton)
+        emit definitionWanted();
+}
+
+bool CodeView::viewportEvent(QEvent* event) {
+    if (event->type() != QEvent::ToolTip || !helpFor)
+        return QsciScintilla::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const int line = firstVisibleLine() + help->y() / textHeight(0);
+    QToolTip::showText(help->globalPos(), line < lines() ? plainToolTip(helpFor(line)) : QString(), this);
+    return true;
+}
+
 void CodeView::fitMargin() {
+    qsizetype longest = 0;
+    for (const auto& note : marginNotes_)
+        longest = std::max(longest, note.second.size());
+    setMarginWidth(1, 6 + (longest > 0 ? fontMetrics().horizontalAdvance(QString(longest, '9')) + 8 : 0));
     setMarginWidth(0, QString(std::max<qsizetype>(2, QString::number(lines()).size()) + 1, '9'));
 }
 
@@ -116,6 +180,8 @@ void CodeView::applyColors() {
     setSelectionBackgroundColor(c.selection);
     resetSelectionForegroundColor();
     setCaretForegroundColor(c.text);
+    setCallTipsBackgroundColor(c.margin);
+    setCallTipsForegroundColor(c.text);
     fitMargin();
 }
 

@@ -2,6 +2,12 @@
 
 #include <Qsci/qsciscintilla.h>
 
+#include <QMouseEvent>
+#include <QPaintEvent>
+#include <QPainter>
+#include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -48,15 +54,42 @@ public:
     /// Sends a Scintilla message; QScintilla's own overloads are ambiguous for most integer types.
     long send(unsigned message, long first = 0, long second = 0) const;
 
+    // Lines count from 0.
+    int cursorLine() const { return static_cast<int>(send(SCI_LINEFROMPOSITION, send(SCI_GETCURRENTPOS))); }
+
+    /// It has the keyboard, or would if its window were active.
+    bool isCurrentWidget() const { return window()->focusWidget() == this; }
+
+    /// Marks the lines that belong to something elsewhere. With `scrolls`, one of them comes into view.
+    void setLinkedLines(std::set<int> lines, bool scrolls);
+    const std::set<int>& linkedLines() const { return linked_; }
+    void setMarginNotes(std::map<int, QString> notes);
+    const std::map<int, QString>& marginNotes() const { return marginNotes_; }
+
+    std::function<int(int line)> tintOf;       // Lines with the same number above 0 get the same colour.
+    std::function<QString(int line)> helpFor;  // For a mouse that rests there.
+
+signals:
+    /// By Ctrl and a click, which has also moved the cursor.
+    void definitionWanted();
+
 protected:
     void changeEvent(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    bool viewportEvent(QEvent* event) override;
     virtual void applyColors();
+
+    /// Over the text. Only what is on view is painted, so a long listing costs nothing.
+    virtual void paintLine(QPainter& painter, int line, const QRect& area);
 
 private:
     void styleUpTo(int end);
     void fitMargin();
 
     Highlighter highlighter_;
+    std::set<int> linked_;
+    std::map<int, QString> marginNotes_;
 };
 
 }  // namespace kernellab

@@ -52,13 +52,11 @@ void askToExport(MainWindow& window) {
          to = static_cast<ExportTarget>(target->currentIndex()),
          path = folder->text().toStdString()] { return exportProject(*build, strategy, to, path); },
         [banner, path = folder->text()](const Status& status) {
-            const Finding outcome =
-                status ? Finding{{},
-                                 Severity::Note,
-                                 "Exported to " + path.toStdString() + ". Its README says how to run it."}
-                       : presented(status.error())[0];
-            banner->present(outcome.severity, qt(outcome.message + " " + outcome.fix),
-                            {{QDialog::tr("Dismiss"), [] {}}});
+            banner->report(
+                status ? Findings{{{},
+                                   Severity::Note,
+                                   "Exported to " + path.toStdString() + ". Its README says how to run it."}}
+                       : status.error());
         });
 }
 

@@ -6,6 +6,7 @@
 #include "ui/window/menus.h"
 #include "ui/window/stage_strip.h"
 
+#include <QBoxLayout>
 #include <QCloseEvent>
 #include <QProgressBar>
 #include <QRegularExpression>
@@ -62,8 +63,7 @@ void MainWindow::restoreLayout() {
     const QSettings settings;
     if (!restoreGeometry(settings.value("geometry").toByteArray()))
         resize(QSize(1500, 960).boundedTo(screen()->availableSize()));
-    panes_.resetLayout();
-    restoreState(settings.value("layout").toByteArray());
+    panes_.restoreLayout(settings.value("layout").toByteArray());
 }
 
 void MainWindow::makeStatusBar() {
@@ -108,7 +108,8 @@ void MainWindow::makeStatusBar() {
 
 void MainWindow::offerRemedy() {
     for (const Finding& finding : bench_.findings())
-        if (finding.remedy && finding.severity != Severity::Note)
+        if (finding.remedy && (finding.severity != Severity::Note || finding.id == "no-experiment" ||
+                               finding.id == "python-source"))
             return remedyBanner_->present(
                 finding.severity, qt(finding.message),
                 {{qt(finding.remedy->label), [this, remedy = *finding.remedy] { bench_.apply(remedy); }}});

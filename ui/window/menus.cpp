@@ -5,12 +5,16 @@
 #include "ui/window/export_dialog.h"
 #include "ui/window/main_window.h"
 
+#include "core/assist/help.h"
+#include <QAction>
 #include <QActionGroup>
 #include <QApplication>
 #include <QDockWidget>
 #include <QInputDialog>
+#include <QMenu>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <algorithm>
 
 namespace kernellab {
 namespace {
@@ -74,6 +78,26 @@ void addEditMenu(QMenu& menu, EditorTabs* tabs) {
     });
 }
 
+void addCodeMenu(QMenu& menu, EditorTabs* tabs) {
+    const auto add = [&](const char* text, const char* key, void (CodeAssist::*act)()) {
+        menu.addAction(menuText(text), QKeySequence(key), tabs,
+                       [tabs, act] { (tabs->current()->assist().*act)(); });
+    };
+    add("&Complete", "Ctrl+Space", &CodeAssist::complete);
+    menu.addAction(menuText("Go to &definition or label"), Qt::Key_F12, tabs, [tabs] {
+        auto* view = qobject_cast<CodeView*>(tabs->window()->focusWidget());
+        emit(view ? view : &tabs->current()->editor())->definitionWanted();
+    });
+    add("&Outline…", "Ctrl+Shift+O", &CodeAssist::showOutline);
+    menu.addSeparator();
+    add("&Toggle comment", "Ctrl+/", &CodeAssist::toggleComment);
+    add("&Format", "Ctrl+Shift+I", &CodeAssist::format);
+    QMenu* snippets = menu.addMenu(menuText("Insert a &launch"));
+    for (const Snippet& snippet : launchSnippets())
+        snippets->addAction(qt(snippet.title), tabs,
+                            [tabs, snippet] { tabs->current()->assist().insertSnippet(snippet.text); });
+}
+
 void addThemeMenu(QMenu& menu, Theme* theme) {
     auto* group = new QActionGroup(&menu);
     for (const auto& [text, mode] : {std::pair("As the &system", Theme::Mode::System),
@@ -91,9 +115,8 @@ void addViewMenu(QMenu& menu, MainWindow& window) {
     EditorTabs* tabs = &window.tabs();
     Panes* panes = &window.panes();
     menu.addAction(menuText("&Editor"), QKeySequence("Alt+0"), tabs, [tabs] { tabs->current()->setFocus(); });
-    int number = 0;
-    for (QDockWidget* dock : panes->docks())
-        menu.addAction(dock->windowTitle(), QKeySequence(QString("Alt+%1").arg(++number)), dock, [dock] {
+    for (const Panes::Dock& entry : panes->docks())
+        menu.addAction(entry.widget->windowTitle(), entry.key, entry.widget, [dock = entry.widget] {
             Panes::raise(dock->widget());
             static_cast<Pane*>(dock->widget())->focusContent();
         });
@@ -110,6 +133,10 @@ void addViewMenu(QMenu& menu, MainWindow& window) {
     menu.addAction(menuText("Zoom &out"), QKeySequence::ZoomOut, tabs, [tabs] { tabs->zoom(-1); });
     menu.addAction(menuText("Reset &zoom"), QKeySequence("Ctrl+0"), tabs, &EditorTabs::resetZoom);
     menu.addSeparator();
+    QAction* coloured =
+        menu.addAction(menuText("&Colour linked lines"), &panes->links, &CodeLinks::setColoured);
+    coloured->setCheckable(true);
+    coloured->setChecked(panes->links.isColoured());
     addThemeMenu(*menu.addMenu(menuText("&Theme")), &window.theme());
     menu.addAction(menuText("&Reset layout"), panes, &Panes::resetLayout);
 }
@@ -132,6 +159,29 @@ void addOrderMenu(QMenu& menu, MainWindow& window) {
     }
 }
 
+void addOptionsMenu(QMenu& menu, MainWindow& window) {
+    const auto overrides = [&window]() -> Overrides& { return window.tabs().current()->overrides; };
+    for (const auto& [text, member] : {std::pair("&Debug (-G)", &Overrides::debugInfo),
+                                       {"&Fast math", &Overrides::fastMath},
+                                       {"&Link-time optimisation", &Overrides::lto}}) {
+        QAction* action =
+            menu.addAction(menuText(text), &window, [&window, overrides, option = member](bool isOn) {
+                overrides().*option = isOn;
+                window.bench().rebuild();
+            });
+        action->setCheckable(true);
+        QObject::connect(&menu, &QMenu::aboutToShow, action,
+                         [action, overrides, option = member] { action->setChecked(overrides().*option); });
+    }
+    menu.addAction(menuText("&Register cap…"), &window, [&window, overrides] {
+        const int cap = QInputDialog::getInt(&window, menuText("Register cap"),
+                                             menuText("Registers a thread, or 0 for no cap:"),
+                                             overrides().maxRegisters, 0, 255, 8);
+        overrides().maxRegisters = cap == 0 ? 0 : std::max(cap, 16);
+        window.bench().rebuild();
+    });
+}
+
 void addRunMenu(QMenu& menu, MainWindow& window) {
     const LabToolBar& bar = window.toolBar();
     menu.addActions({bar.run, bar.compare, bar.stop});
@@ -140,6 +190,7 @@ void addRunMenu(QMenu& menu, MainWindow& window) {
         window.tabs().current()->release();
         window.bench().rebuild();
     });
+    addOptionsMenu(*menu.addMenu(menuText("Build o&ptions")), window);
     addOrderMenu(*menu.addMenu(menuText("&Order on the CPU simulator")), window);
     menu.addAction(menuText("&Time-out…"), &window, [&window] {
         double& seconds = window.bench().runs().options.timeoutSeconds;
@@ -155,6 +206,7 @@ void addMenus(MainWindow& window) {
     QMenuBar& bar = *window.menuBar();
     addFileMenu(*bar.addMenu(menuText("&File")), window);
     addEditMenu(*bar.addMenu(menuText("&Edit")), &window.tabs());
+    addCodeMenu(*bar.addMenu(menuText("&Code")), &window.tabs());
     addViewMenu(*bar.addMenu(menuText("&View")), window);
     addRunMenu(*bar.addMenu(menuText("&Run")), window);
     bar.addMenu(menuText("&Help"))->addAction(menuText("&About Kernel Lab"), &window, [&window] {

@@ -1,16 +1,17 @@
 #include "ui/window/panes.h"
 
-#include "core/build/disassembler.h"
 #include "ui/widgets/plain_text.h"
 
+#include "core/doctor/causes.h"
+#include "core/listing/ptx_listing.h"
+#include "core/listing/sass_listing.h"
 #include <QDockWidget>
 #include <QMainWindow>
+#include <QStringEncoder>
 #include <algorithm>
 
 namespace kernellab {
 namespace {
-
-constexpr int kRightDocks = 4;
 
 QDockWidget* dockOf(QWidget* pane) {
     return static_cast<QDockWidget*>(pane->parentWidget());
@@ -22,26 +23,25 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     : ptx(new ListingPane("PTX")), sass(new ListingPane("SASS")), symbols(new SymbolsPane),
       form(new FormPane), findings(new FindingsPane), output(new OutputPane),
       buffers(new BuffersPane(std::bind_front(&RunController::read, &bench.runs()))), timing(new TimingPane),
-      window_(window), bench_(bench), tabs_(tabs) {
-    addDock(ptx, "ptx", tr("PTX"));
-    addDock(sass, "sass", tr("SASS"));
-    addDock(symbols, "symbols", tr("Symbols"));
-    addDock(form, "form", tr("Run"));
-    addDock(findings, "findings", tr("Findings"));
-    addDock(output, "output", tr("Output"));
-    addDock(buffers, "buffers", tr("Buffers"));
-    addDock(timing, "timing", tr("Timing"));
+      kernel(new KernelPane), versus(new VersusPane), links(tabs, *ptx, *sass), window_(window),
+      bench_(bench), tabs_(tabs) {
+    addDock(ptx, "ptx", tr("PTX"), Qt::RightDockWidgetArea, '1');
+    addDock(sass, "sass", tr("SASS"), Qt::RightDockWidgetArea, '2');
+    addDock(symbols, "symbols", tr("Symbols"), Qt::RightDockWidgetArea, '3');
+    addDock(form, "form", tr("Run"), Qt::RightDockWidgetArea, '4');
+    addDock(kernel, "kernel", tr("Kernel"), Qt::RightDockWidgetArea, 'K');
+    addDock(versus, "versus", tr("Diff"), Qt::RightDockWidgetArea, 'D');
+    addDock(findings, "findings", tr("Findings"), Qt::BottomDockWidgetArea, '5');
+    addDock(output, "output", tr("Output"), Qt::BottomDockWidgetArea, '6');
+    addDock(buffers, "buffers", tr("Buffers"), Qt::BottomDockWidgetArea, '7');
+    addDock(timing, "timing", tr("Timing"), Qt::BottomDockWidgetArea, '8');
+    connectCodePanes();
 
     connect(&bench_, &Workbench::cleared, this, &Panes::clear);
     connect(&bench_, &Workbench::built, this, &Panes::showBuild);
     connect(&bench_, &Workbench::findingsChanged, this, &Panes::showFindings);
     connect(&bench_, &Workbench::reported, this, &Panes::showReport);
-    connect(&bench_, &Workbench::sassReady, sass, &ListingPane::setListing);
-    connect(&bench_, &Workbench::sassMissing, this, &Panes::explainMissingSass);
-    connect(dockOf(sass), &QDockWidget::visibilityChanged, this, [this](bool visible) {
-        sassIsOnView_ = visible;
-        refreshSass();
-    });
+
     connect(&bench_, &Workbench::compared, this, [this](const Comparison& soFar) {
         timing->setComparison(soFar);
         // Once, so that the user can look at another pane during a long sweep.
@@ -61,6 +61,12 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     });
     connect(findings, &FindingsPane::placeChosen, &tabs_, &EditorTabs::reveal);
     connect(findings, &FindingsPane::remedyChosen, &bench_, &Workbench::apply);
+}
+
+void Panes::connectCodePanes() {
+    connect(sass, &ListingPane::liveRegistersWanted, this, &Panes::disassemble);
+    connect(kernel, &KernelPane::sassWanted, this, &Panes::disassemble);
+    connect(&kernel->diagram(), &DiagramView::placeChosen, &tabs_, &EditorTabs::reveal);
     connect(symbols, &SymbolsPane::symbolChosen, this, [this](const Symbol& symbol) {
         ptx->selectFunction(symbol.name);
         sass->selectFunction(symbol.name);
@@ -68,7 +74,8 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     });
 }
 
-void Panes::addDock(QWidget* pane, const QString& id, const QString& title) {
+void Panes::addDock(QWidget* pane, const QString& id, const QString& title, Qt::DockWidgetArea area,
+                    char key) {
     auto* dock = new QDockWidget(title, &window_);
     dock->setObjectName(id);
     dock->setWidget(pane);
@@ -79,17 +86,38 @@ void Panes::addDock(QWidget* pane, const QString& id, const QString& title) {
     };
     connect(dock, &QDockWidget::topLevelChanged, this, fitTitle);
     fitTitle(false);
-    docks_ << dock;
+    Dock& entry = docks_.emplace_back(Dock{dock, area, QKeySequence(QString("Alt+") + key)});
+    connect(dock, &QDockWidget::visibilityChanged, this, [this, &entry, pane](bool visible) {
+        entry.isOnView = visible;
+        whenOnView(pane, std::move(entry.pending));
+    });
+}
+
+void Panes::whenOnView(QWidget* pane, std::function<void()> refresh) {
+    Dock& entry = *std::ranges::find(docks_, dockOf(pane), &Dock::widget);
+    entry.pending = std::move(refresh);
+    if (entry.isOnView && entry.pending)
+        std::exchange(entry.pending, {})();
+}
+
+void Panes::restoreLayout(const QByteArray& state) {
+    resetLayout();
+    if (!window_.restoreState(state))
+        return;
+    // A pane that the saved layout does not know joins the tabs of its neighbour. Names are stored as UTF-16.
+    for (std::size_t i = 1; i < docks_.size(); ++i)
+        if (!state.contains(
+                QByteArray(QStringEncoder(QStringEncoder::Utf16BE)(docks_[i].widget->objectName()))))
+            window_.tabifyDockWidget(docks_[i - 1].widget, docks_[i].widget);
 }
 
 void Panes::resetLayout() {
-    for (int i = 0; i < docks_.size(); ++i) {
-        docks_[i]->setFloating(false);
-        window_.addDockWidget(i < kRightDocks ? Qt::RightDockWidgetArea : Qt::BottomDockWidgetArea,
-                              docks_[i]);
-        if (i != 0 && i != kRightDocks)
-            window_.tabifyDockWidget(docks_[i - 1], docks_[i]);
-        docks_[i]->show();
+    for (std::size_t i = 0; i < docks_.size(); ++i) {
+        docks_[i].widget->setFloating(false);
+        window_.addDockWidget(docks_[i].area, docks_[i].widget);
+        if (i > 0 && docks_[i - 1].area == docks_[i].area)
+            window_.tabifyDockWidget(docks_[i - 1].widget, docks_[i].widget);
+        docks_[i].widget->show();
     }
     raise(ptx);
     raise(findings);
@@ -104,8 +132,11 @@ void Panes::raise(QWidget* pane) {
 
 void Panes::clear() {
     const QString why = tabs_.current()->isHeld() ? tr("Not built yet.") : tr("Building…");
-    for (Pane* pane : std::initializer_list<Pane*>{ptx, sass, symbols, form})
+    for (Pane* pane : std::initializer_list<Pane*>{ptx, sass, symbols, form, kernel, versus}) {
         pane->showNotice(why);
+        whenOnView(pane, {});
+    }
+    versus->forget();
     output->reset();
     buffers->reset();
     timing->reset();
@@ -114,7 +145,11 @@ void Panes::clear() {
 void Panes::showBuild() {
     const Program& program = *bench_.build()->program;
     form->setBuild(bench_.build());
-    sassIsOutOfDate_ = !program.units.empty();
+    tabs_.current()->editor().setHostLines(program.hostLines);
+    versus->noteBuild(bench_.build());
+    whenOnView(versus, [this] { versus->refresh(); });
+    whenOnView(kernel, [this] { kernel->setProgram(bench_.build()->program); });
+    whenOnView(sass, {});
     if (program.units.empty()) {
         // While the user types, the last listings are more use than empty panes.
         for (ListingPane* pane : {ptx, sass})
@@ -122,23 +157,24 @@ void Panes::showBuild() {
                                                          : tr("The code does not compile: see Findings."));
         return symbols->showNotice(tr("The code does not compile: see Findings."));
     }
-    ptx->setListing(program.ptxListing());
+    ptx->setListing(ptxListing(program));
     symbols->setSymbols(program.symbols);
-    if (const Status machineCode = requireMachineCode(program); !machineCode) {
-        sassIsOutOfDate_ = false;
-        return explainMissingSass(machineCode.error()[0]);
-    }
+    if (const Status machineCode = requireMachineCode(program); !machineCode)
+        return showSass(Failure(machineCode.error()));
     sass->markOutOfDate(tr("Disassembling…"));
-    refreshSass();
+    // nvdisasm takes ten times as long as a build.
+    whenOnView(sass, [this] { disassemble(); });
 }
 
-/// nvdisasm takes ten times as long as a build, so it runs only for a pane that is on view.
-void Panes::refreshSass() {
-    if (sassIsOnView_ && std::exchange(sassIsOutOfDate_, false))
-        bench_.disassemble();
+void Panes::disassemble() {
+    bench_.disassemble(sass->wantsLiveRegisters(), std::bind_front(&Panes::showSass, this));
 }
 
-void Panes::explainMissingSass(const Finding& why) {
+void Panes::showSass(const Result<Listing>& listing) {
+    whenOnView(kernel, [this, listing] { kernel->setProgram(bench_.build()->program, listing); });
+    if (listing)
+        return sass->setListing(*listing);
+    const Finding why = presented(listing.error())[0];
     if (why.remedy)
         sass->showNotice(qt(why.message),
                          {qt(why.remedy->label), [this, remedy = *why.remedy] { bench_.apply(remedy); }});

@@ -3,11 +3,15 @@
 #include "ui/buffers/buffers_pane.h"
 #include "ui/findings/findings_pane.h"
 #include "ui/form/form_pane.h"
+#include "ui/kernel/kernel_pane.h"
 #include "ui/listing/listing_pane.h"
 #include "ui/output/output_pane.h"
 #include "ui/symbols/symbols_pane.h"
 #include "ui/timing/timing_pane.h"
+#include "ui/versus/versus_pane.h"
+#include "ui/window/code_links.h"
 #include "ui/window/workbench.h"
+#include <deque>
 
 class QDockWidget;
 class QMainWindow;
@@ -20,8 +24,17 @@ class Panes : public QObject {
 public:
     Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs);
 
-    const QList<QDockWidget*>& docks() const { return docks_; }
+    struct Dock {
+        QDockWidget* widget;
+        Qt::DockWidgetArea area;
+        QKeySequence key;
+        bool isOnView = false;
+        std::function<void()> pending{};  // What brings it up to date.
+    };
+
+    const std::deque<Dock>& docks() const { return docks_; }
     void resetLayout();
+    void restoreLayout(const QByteArray& state);
     static void raise(QWidget* pane);
 
     ListingPane* const ptx;
@@ -32,22 +45,26 @@ public:
     OutputPane* const output;
     BuffersPane* const buffers;
     TimingPane* const timing;
+    KernelPane* const kernel;
+    VersusPane* const versus;
+    CodeLinks links;
 
 private:
-    void addDock(QWidget* pane, const QString& id, const QString& title);
+    void addDock(QWidget* pane, const QString& id, const QString& title, Qt::DockWidgetArea area, char key);
+    /// Slow work waits until its pane is on view. It replaces what was waiting there.
+    void whenOnView(QWidget* pane, std::function<void()> refresh);
+    void connectCodePanes();
     void clear();
     void showBuild();
     void showFindings();
     void showReport(const Report& report);
-    void refreshSass();
-    void explainMissingSass(const Finding& why);
+    void disassemble();
+    void showSass(const Result<Listing>& listing);
 
     QMainWindow& window_;
     Workbench& bench_;
     EditorTabs& tabs_;
-    QList<QDockWidget*> docks_;
-    bool sassIsOutOfDate_ = false;
-    bool sassIsOnView_ = false;
+    std::deque<Dock> docks_;
     bool timingWasRaised_ = false;
 };
 

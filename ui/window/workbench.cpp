@@ -1,7 +1,7 @@
 #include "ui/window/workbench.h"
 
-#include "core/build/disassembler.h"
 #include "core/doctor/causes.h"
+#include "core/listing/listing.h"
 
 namespace kernellab {
 
@@ -13,6 +13,7 @@ Workbench::Workbench(EditorTabs& tabs, const RunOptions& options) : tabs_(tabs),
             building_ = false;
             waitingJob_ = nullptr;
             builder_.cancel();
+            fallback_.cancel();
             return emit runningChanged();
         }
         if (std::exchange(shownDocument_, tabs_.current()) == tabs_.current())
@@ -57,10 +58,12 @@ Findings Workbench::findings() const {
 
 void Workbench::rebuild() {
     Document* document = tabs_.current();
+    fallback_.cancel();
     building_ = document && !document->isHeld() && !document->isForReading();
     if (!building_)
         return builder_.cancel();
     BuildRequest request{{document->source()}, document->overrides, runs_.gpuSm()};
+    request.allowsNvcc = false;
     for (const Document* other : tabs_.documents())
         if (other != document && other->isOnDisk() && other->isModified() && !other->isHeld())
             request.unsaved.push_back(other->source());
@@ -87,6 +90,17 @@ void Workbench::onBuilt(const std::shared_ptr<const Build>& build) {
     emit built();
     emit findingsChanged();
     startWaitingJob();
+    if (build->program->mayNeedNvcc && !build->request.allowsNvcc)
+        askNvcc(build->request);
+}
+
+void Workbench::askNvcc(BuildRequest request) {
+    request.allowsNvcc = true;
+    fallback_.replace([request](const std::stop_token& stop) { return buildExperiment(request, stop); },
+                      [this](const std::shared_ptr<const Build>& build) {
+                          if (build->program->isFromNvcc())
+                              onBuilt(build);
+                      });
 }
 
 void Workbench::setArch(const QString& arch) {
@@ -109,7 +123,15 @@ void Workbench::apply(const Remedy& remedy) {
     case Remedy::Kind::SetArch: return setArch(QString::fromStdString(remedy.value));
     case Remedy::Kind::EnableRdc: return setRdc(true);
     case Remedy::Kind::EnableDevrt: return setDevrt(true);
-    case Remedy::Kind::PrependText: return tabs_.current()->editor().prepend(remedy.value);
+    case Remedy::Kind::PrependText:
+        tabs_.current()->editor().insertLines(0, remedy.value);
+        return start(&Session::run);
+    case Remedy::Kind::OpenText:
+        tabs_.openText(
+            {fs::path(tabs_.current()->name()).replace_extension().string() + "_kernel.cu", remedy.value});
+        return;
+    case Remedy::Kind::ReplaceText:
+    case Remedy::Kind::ReplayOnCpu: return;
     }
 }
 
@@ -152,17 +174,13 @@ void Workbench::onFinished(const Report& report) {
     emit reported(report);
 }
 
-void Workbench::disassemble() {
-    if (!build_)
-        return;
-    disassembler_.replace([program = build_->program](
-                              const std::stop_token& stop) { return kernellab::disassemble(*program, stop); },
-                          [this](const Result<Listing>& listing) {
-                              if (listing)
-                                  emit sassReady(*listing);
-                              else
-                                  emit sassMissing(presented(listing.error())[0]);
-                          });
+void Workbench::disassemble(bool withLiveRegisters, const std::function<void(const Result<Listing>&)>& done) {
+    if (build_)
+        disassembler_.replace(
+            [program = build_->program, withLiveRegisters](const std::stop_token& stop) {
+                return kernellab::disassemble(*program, withLiveRegisters, stop);
+            },
+            done);
 }
 
 }  // namespace kernellab

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/listing/listing.h"
 #include "ui/editor/editor_tabs.h"
 #include "ui/jobs/run_controller.h"
 
@@ -33,8 +34,8 @@ public:
     void start(RunController::Job job);
     void stop();
 
-    /// Answers with sassReady(). A second call, or a new build, drops the first.
-    void disassemble();
+    /// A second call, or a new build, drops the first.
+    void disassemble(bool withLiveRegisters, const std::function<void(const Result<Listing>&)>& done);
 
 signals:
     void archsKnown(const std::vector<int>& sms);
@@ -42,13 +43,13 @@ signals:
     void built();
     void findingsChanged();
     void runningChanged();
-    void sassReady(const Listing& listing);
-    void sassMissing(const Finding& why);
+
     void compared(const Comparison& soFar);
     void reported(const Report& report);
 
 private:
     void onBuilt(const std::shared_ptr<const Build>& build);
+    void askNvcc(BuildRequest request);
     void onMachineKnown();
     void onFinished(const Report& report);
     void startWaitingJob();
@@ -62,6 +63,7 @@ private:
     RunController runs_;
     Worker builder_;
     Worker disassembler_;
+    Worker fallback_;  // For nvcc, which must not hold up the next edit.
 };
 
 }  // namespace kernellab

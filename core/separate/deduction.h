@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/separate/host_scope.h"
+#include "core/separate/items.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kernellab {
+
+/// The arguments of a template, for a mention of it such as `scale<4>(in, 2.0f)`.
+struct TemplateArguments {
+    std::vector<std::string> written;  // Up to the last that has no default.
+    std::vector<std::pair<std::string, std::string>> byName;
+};
+
+/// Takes the arguments that are given, then deduces from the types of a call's own, then takes defaults.
+/// Nothing if one remains unknown.
+std::optional<TemplateArguments> deduceArguments(const Item& declared, std::vector<std::string> given,
+                                                 const std::vector<std::string>& callTypes,
+                                                 const HostScope& global);
+
+}  // namespace kernellab

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/report/tables.h"
+#include <QWidget>
+
+namespace kernellab {
+
+/// Asks for one row of a table, in a dialog that narrows it as the user types.
+std::optional<int> chooseRow(QWidget& parent, const QString& title, Table table);
+
+}  // namespace kernellab
