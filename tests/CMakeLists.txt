@@ -27,8 +27,10 @@ endforeach()
 
 add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/install_test ${CMAKE_BINARY_DIR})
 
-add_executable(kernellab-window-benchmark benchmarks/window_benchmark.cpp)
-target_link_libraries(kernellab-window-benchmark PRIVATE kernellab_ui)
+foreach(name window reading)
+    add_executable(kernellab-${name}-benchmark benchmarks/${name}_benchmark.cpp)
+    target_link_libraries(kernellab-${name}-benchmark PRIVATE kernellab_ui)
+endforeach()
 add_executable(kernellab-scalar-stencil benchmarks/scalar_stencil.cpp)
 target_compile_options(kernellab-scalar-stencil PRIVATE -fno-tree-vectorize)
 

@@ -81,7 +81,7 @@ const std::vector<BuiltIn>& builtIns() {
 std::vector<Snippet> launchSnippets() {
     std::vector<Snippet> snippets;
     for (const auto& [title, text] : helpEntries("snippets"))
-        snippets.push_back({std::string(title), replaceAll(text, "\\n", "\n") + "\n"});
+        snippets.push_back({std::string(title), replaceAll(text, "¶", "\n") + "\n"});
     return snippets;
 }
 

@@ -49,9 +49,13 @@ public:
     void addLaunch(const Symbol& kernel, const HostRun::Launch& known) {
         std::vector<std::string> arguments = known.arguments;
         arguments.resize(kernel.parameters.size());
-        for (std::size_t i = 0; i < arguments.size(); ++i)
-            if (arguments[i].empty())
+        std::vector<std::string> guessed;
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            if (arguments[i].empty()) {
                 arguments[i] = argumentFor(kernel.parameters[i]);
+                guessed.push_back(kernel.parameters[i].name);
+            }
+        }
         std::string shape = "grid = 1\nblock = 1";
         if (reads(kernel, "%tid.y"))
             shape =
@@ -66,9 +70,14 @@ public:
         };
         if (!known.grid.empty() && !known.block.empty())
             shape = fmt::format("grid = {}\nblock = {}", extent(known.grid), extent(known.block));
+        else
+            guessed.insert(guessed.end(), {"grid", "block"});
         if (usesDynamicShared(kernel))
             shape += "\nshared = " + (known.shared.empty() ? "4096" : known.shared[0]);
-        launches_ += fmt::format("\n[[launch]]\nkernel = \"{}\"\n{}\nargs = [{}]\n",
+        launches_ += fmt::format("\n[[launch]]{}\nkernel = \"{}\"\n{}\nargs = [{}]\n",
+                                 known.kernel.empty() || guessed.empty()
+                                     ? ""
+                                     : "  # guessed, not taken from main: " + join(guessed, ", "),
                                  known.kernel.empty() ? shortName(kernel.name) : known.kernel, shape,
                                  join(arguments, ", "));
     }
@@ -113,7 +122,9 @@ private:
         const auto type = builtInType(pointee);
         const bool isOutput = !contains(pointee, "const") &&
                               mentionsAnyOf(toLower(parameter.name), {"out", "dst", "res", "sum"});
-        const std::string definition = type ? fmt::format(R"({{ type = "{}", count = "n"{} }})", type->name,
+        // The sizes that main() passes along may be far above n.
+        const std::string definition = type ? fmt::format(R"({{ type = "{}", count = {}{} }})", type->name,
+                                                          run_.launches.empty() ? "\"n\"" : "1048576",
                                                           isOutput ? "" : R"(, init = "index")")
                                             : R"({ type = "unsigned char", count = "n * 64" })";
         std::string name = isIdentifier(parameter.name) && parameter.name != "n"

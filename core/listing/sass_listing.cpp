@@ -82,19 +82,30 @@ void readLineInformation(Listing& listing, const Program& program) {
     }
 }
 
-/// The run that counts them drops the line information, but has the same instructions in the same order.
-void addLiveRegisters(Listing& listing, std::string_view counted) {
-    const std::vector<std::string_view> lines = split(listing.text, '\n');
-    std::size_t at = 0;
-    for (const std::string_view line : split(counted, '\n')) {
-        if (sassInstruction(line).empty())
-            continue;
-        while (at < lines.size() && sassInstruction(lines[at]).empty())
-            ++at;
-        if (at < lines.size())
-            listing.lines[at++].liveRegisters =
-                static_cast<int>(parseInteger(trim(between(line, "// |", "|"))).value_or(0));
+/// Calls `visit` with each instruction's function and offset, and its line and line number.
+template <class Visit>
+void forEachInstruction(std::string_view text, Visit visit) {
+    std::string_view function;
+    std::size_t number = 0;
+    for (const std::string_view line : split(text, '\n')) {
+        if (line.starts_with(kSassHeading))
+            function = between(line, kSassHeading, " ");
+        else if (!sassInstruction(line).empty())
+            visit(std::pair(function, between(line, "/*", "*/")), line, number);
+        ++number;
     }
+}
+
+/// The run that counts them drops the line information, so the two are joined by offset.
+void addLiveRegisters(Listing& listing, std::string_view counted) {
+    std::map<std::pair<std::string_view, std::string_view>, int> counts;
+    forEachInstruction(counted, [&counts](const auto& place, std::string_view line, std::size_t) {
+        counts[place] = static_cast<int>(parseInteger(trim(between(line, "// |", "|"))).value_or(0));
+    });
+    forEachInstruction(listing.text, [&](const auto& place, std::string_view, std::size_t number) {
+        if (const auto count = counts.find(place); count != counts.end())
+            listing.lines[number].liveRegisters = count->second;
+    });
 }
 
 }  // namespace

@@ -104,6 +104,27 @@ void cutHostIncludes(const Preprocessed& program, const SeparationOptions& optio
     }
 }
 
+/// A condition may test a macro of the toolkit's headers, which the lab does not read, and so be true for the
+/// compiler. Host code that seems to be skipped is therefore blanked as well.
+void cutSkippedHostCode(const Preprocessed& program, const Items& items, const Reach& reach, Cuts& cuts) {
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> keptSpans;  // File and end, to begin.
+    for (const Item& item : items.list)
+        if (reach.isKept[item.all.data() - program.pieces.data()] != 0)
+            keptSpans[{item.all.back().file, item.all.back().end}] = item.all[0].begin;
+    for (const Piece& skipped : program.skipped) {
+        const std::string_view text = std::string_view(program.files[skipped.file]->text)
+                                          .substr(skipped.begin, skipped.end - skipped.begin);
+        const auto around = keptSpans.lower_bound({skipped.file, skipped.end});
+        const bool isInKept = around != keptSpans.end() && around->first.first == skipped.file &&
+                              around->second < skipped.begin;
+        const bool isForDevice = skipped.kind == Token::Kind::Directive
+                                     ? fateOfHeader(between(text, "<", ">"), {}) == HeaderFate::Compiled
+                                     : contains(text, "__global__") || contains(text, "__device__");
+        if (!isInKept && !isForDevice)
+            cuts[skipped.file].push_back({skipped.begin, skipped.end, skipped.line, {}, true});
+    }
+}
+
 std::string preludeOf(Preprocessed& program, const Items& items, const Reach& reach, Pieces extra) {
     std::vector<Piece> kept(extra.begin(), extra.end());
     for (std::size_t at = 0; at < program.pieces.size(); ++at)
@@ -155,6 +176,10 @@ Result<DevicePart> separateDevicePart(const SourceFile& source, const std::vecto
     const Reach reach = findReach(program->pieces, items, roots, !part.missingHeaders.empty());
     cutDroppedPieces(program->pieces, reach, cuts);
 
+    std::ranges::sort(cuts[0], {}, &Cut::begin);
+    part.hostLines = hostLinesOf(program->pieces, reach, cuts[0]);
+    if (reach.hasHostCode)
+        cutSkippedHostCode(*program, items, reach, cuts);
     part.text = withCuts(source.text, cuts[0]) + instances.code;
     for (std::size_t file = 1; file < program->files.size(); ++file)
         part.headers.push_back(
@@ -162,7 +187,6 @@ Result<DevicePart> separateDevicePart(const SourceFile& source, const std::vecto
     part.prelude = preludeOf(*program, items, reach, named);
     part.hasHostCode = reach.hasHostCode;
     part.keepsUnmarkedFunctions = reach.keepsUnmarkedFunctions;
-    part.hostLines = hostLinesOf(program->pieces, reach, cuts[0]);
     for (const auto& [name, piece] : reach.hostNames)
         part.hostNames.emplace(name, placeOf(*piece));
     part.instances = std::move(instances.names);

@@ -18,13 +18,24 @@ public:
 
     void onDeclared(const Declarator& declared, HostVariable& variable, const HostScope& scope) override {
         const Pieces initializer = declared.initializer;
-        if (const auto other = declared.type.ends_with('*') ? scope.variableIn(initializer) : nullptr) {
+        const std::vector<Pieces> arguments = pieceAt(initializer, 0).opens()
+                                                  ? splitAtCommas(insideBrackets(initializer, 0))
+                                                  : std::vector{initializer};
+        const bool isPointer = declared.type.ends_with('*') || contains(declared.type, "_ptr<");
+        if (const auto other = isPointer && !arguments.empty() ? scope.variableIn(arguments[0]) : nullptr) {
             variable.buffer = other->buffer;
             variable.contents = other->contents;
-        } else if (contains(declared.type, "device_vector") && pieceAt(initializer, 0).is("(")) {
-            const std::vector<Pieces> arguments = splitAtCommas(insideBrackets(initializer, 0));
-            if (const auto count = arguments.empty() ? std::nullopt : checked(scope.valueOf(arguments[0])))
+        } else if (contains(declared.type, "vector<") && !arguments.empty() && !initializer.empty()) {
+            const bool isSized = initializer[0].is("(");
+            const auto count = initializer[0].is("{") ? std::to_string(arguments.size())
+                               : isSized              ? checked(scope.valueOf(arguments[0]))
+                                                      : std::nullopt;
+            if (count)
+                variable.fields["size"] = std::make_shared<HostVariable>(HostVariable{"size_t", {*count}});
+            if (count && contains(declared.type, "device_vector"))
                 addBuffer(declared.name->text, variable, *count);
+            fill(variable, isSized && arguments.size() == 2 ? valueAsToml(scope.valueOf(arguments[1]))
+                                                            : listIn(initializer, scope));
         } else if (!elementTypeOf(declared.type).empty()) {
             variable.contents = listIn(initializer, scope);
         } else if (!initializer.empty()) {
@@ -38,18 +49,21 @@ public:
             return readAssignment(rest, scope);
         const bool allocates =
             word == "cudaMalloc" || word == "cudaMallocManaged" || word == "cudaMallocAsync";
-        if (!allocates && !word.starts_with("cudaMemcpy") && word != "iota" && word != "fill")
+        if (!allocates && !word.starts_with("cudaMemcpy") && word != "iota" && word != "fill" &&
+            word != "copy")
             return;
         const std::vector<Pieces> arguments = splitAtCommas(insideBrackets(rest, 1));
-        const auto target = arguments.size() < 2 ? nullptr : scope.variableIn(arguments[0]);
+        const auto target = arguments.size() < 2
+                                ? nullptr
+                                : scope.variableIn(word == "copy" ? arguments.back() : arguments[0]);
         if (!target)
             return;
         if (allocates) {
             const auto name = std::find_if(arguments[0].rbegin(), arguments[0].rend(),
                                            [](const Piece& piece) { return piece.isWord(); });
             allocate(name->text, *target, scope.valueOf(arguments[1]).value_or(""));
-        } else if (word.starts_with("cudaMemcpy")) {
-            const auto from = scope.variableIn(arguments[1]);
+        } else if (word.starts_with("cudaMemcpy") || word == "copy") {
+            const auto from = scope.variableIn(arguments[word == "copy" ? 0 : 1]);
             const std::string contents = !from                      ? ""
                                          : from->values.size() == 1 ? valueAsToml(from->values[0])
                                                                     : from->contents;
@@ -141,8 +155,11 @@ private:
                                   : nullptr;
         if (!variable)
             return;
-        const Pieces value =
-            rest.subspan(equals + 1, findOutsideBrackets(rest, equals, {";", ","}) - equals - 1);
+        Pieces value = rest.subspan(equals + 1, findOutsideBrackets(rest, equals, {";", ","}) - equals - 1);
+        // a[i] = b[i] = 0
+        for (std::size_t next = 0; (next = findOutsideBrackets(value, 0, {"="})) < value.size() &&
+                                   pieceAt(value, next - 1).is("]") && !pieceAt(value, next + 1).is("=");)
+            value = value.subspan(next + 1);
         if (!isElement && variable->values.empty())
             assign(rest[end - 1].text, *variable, scope.extentOf(value));
         if (isElement && scope.valueOf(insideBrackets(rest, end), true) == "i") {
@@ -176,6 +193,8 @@ private:
             isProduct ? replaceAll(replaceAll(bytes, " * " + mark, ""), mark + " * ", "") : bytes;
         if (count == bytes)
             count = bytes == mark ? "1" : size == 1 ? bytes : fmt::format("({}) / {}", bytes, size);
+        if (count.starts_with('(') && count.find(')') == count.size() - 1)
+            count = count.substr(1, count.size() - 2);
         if (const auto plain = checked(count))
             addBuffer(name, pointer, *plain);
     }
@@ -187,11 +206,13 @@ private:
         }
         std::vector<std::string> fields;
         for (const auto& [name, field] : variable.fields)
-            if (const std::string value = argumentFor(*field); !value.empty())
+            if (const std::string value = argumentFor(*field);
+                !value.empty() && !contains(variable.type, "vector<"))
                 fields.push_back(name + " = " + value);
-        return !fields.empty()                                             ? "{ " + join(fields, ", ") + " }"
-               : variable.values.size() == 1 && builtInType(variable.type) ? valueAsToml(variable.values[0])
-                                                                           : "";
+        return !fields.empty() ? "{ " + join(fields, ", ") + " }"
+               : variable.values.size() == 1 && (variable.type.empty() || builtInType(variable.type))
+                   ? valueAsToml(variable.values[0])
+                   : "";
     }
 };
 

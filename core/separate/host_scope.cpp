@@ -244,7 +244,14 @@ std::optional<std::string> HostScope::valueOfName(Pieces expression, std::size_t
     }
     if (name.isAnyOf({"true", "false"}))
         return name.is("true") ? "1" : "0";
-    if (const auto known = variable(name.text)) {
+    if (auto known = variable(name.text)) {
+        for (; known->type != "dim3" && pieceAt(expression, at + 1).isAnyOf({".", "->"}); at += 2) {
+            const auto field = known->fields.find(std::string(pieceAt(expression, at + 2).text));
+            if (field == known->fields.end())
+                return std::nullopt;
+            known = field->second;
+            at += pieceAt(expression, at + 3).is("(") ? 2 : 0;  // size()
+        }
         std::size_t axis = 0;
         if (pieceAt(expression, at + 1).is(".") && known->type == "dim3") {
             axis = std::string_view("xyz").find(pieceAt(expression, at += 2).text);

@@ -40,6 +40,8 @@ public:
         for (const Item& item : items.list) {
             if (item.kind == Item::Kind::Variable && !item.isTemplate)
                 declare(item.all, global_, false);
+            else if (mentions(item.head, {"enum"}))
+                declareEnumerators(item);
             else if (item.kind == Item::Kind::Alias && !item.isTemplate &&
                      builtInType(aliasedType(item.all, global_)))
                 global_.substitute(item.name(), aliasedType(item.all, global_));
@@ -105,6 +107,37 @@ private:
         return {};
     }
 
+    void declareEnumerators(const Item& item) {
+        for (const Piece* name : item.names) {
+            const Pieces rest = item.all.subspan(name - item.all.data());
+            if (!pieceAt(rest, 1).is("="))
+                continue;
+            // Its type is left unknown, since it is not int.
+            auto variable = std::make_shared<HostVariable>();
+            variable->values = global_.extentOf(rest.subspan(2, findOutsideBrackets(rest, 2, {","}) - 2));
+            global_.declare(name->text, variable);
+        }
+    }
+
+    /// For `Rod rod = {a, b, 0.2}`.
+    void declareFields(const Declarator& declared, HostVariable& variable, const HostScope& scope) {
+        const Item* owner = pieceAt(declared.initializer, 0).is("{") ? classNamed(declared.type) : nullptr;
+        if (!owner)
+            return;
+        const std::vector<Pieces> values = splitAtCommas(insideBrackets(declared.initializer, 0));
+        std::size_t index = 0;
+        for (const Item& member : owner->members) {
+            for (Declarator& field : member.kind == Item::Kind::Variable
+                                         ? readDeclarators(member.all, global_)
+                                         : std::vector<Declarator>()) {
+                field.initializer = index < values.size() ? values[index++] : Pieces();
+                const auto& added = variable.fields[std::string(field.name->text)] =
+                    std::make_shared<HostVariable>(HostVariable{field.type});
+                listener_.onDeclared(field, *added, scope);
+            }
+        }
+    }
+
     void declare(Pieces statement, HostScope& scope, bool isLocal, const Item* function = nullptr,
                  bool isCounter = false) {
         if (statement[0].is("typedef") || (statement[0].is("using") && pieceAt(statement, 2).is("="))) {
@@ -119,6 +152,7 @@ private:
                 variable->type = typeOfArgument(declared.initializer, *function, scope);
             const std::string constant = scope.spellGlobally(declared.initializer);
             listener_.onDeclared(declared, *variable, scope);
+            declareFields(declared, *variable, scope);
             scope.declare(declared.name->text, variable);
             if (isLocal && declared.isConstant && !constant.empty() && constant[0] != '[')
                 scope.substitute(declared.name->text,

@@ -74,13 +74,16 @@ Instances findInstances(const Preprocessed& program, const Items& items) {
     walkAllHostCode(items, listener);
 
     Instances instances{{}, {}, listener.unknown};
-    std::map<const Item*, std::string> bodies;
+    // Each lambda opens a block, so that its names may hide those of an earlier one.
+    std::map<const Item*, std::string> bodies, closings;
     for (const DeviceLambda& lambda : listener.lambdas) {
         const std::string_view name = between(lambda.type, "(", ")");
         if (std::ranges::any_of(listener.names,
-                                [name](const std::string& instance) { return contains(instance, name); }))
-            bodies[lambda.function] += fmt::format("auto {} = ({{ {}{}; }});\n", name, lambda.surroundings,
+                                [name](const std::string& instance) { return contains(instance, name); })) {
+            bodies[lambda.function] += fmt::format("{{ {}auto {} = {};\n", lambda.surroundings, name,
                                                    lambdaInPlace(lambda.pieces, program));
+            closings[lambda.function] += '}';
+        }
     }
     for (const std::string& name : listener.names) {
         const auto lambda = std::ranges::find_if(
@@ -94,8 +97,9 @@ Instances findInstances(const Preprocessed& program, const Items& items) {
         instances.code = "\ntemplate <class T> __device__ T kl_any() { return *(T*)0; }\nstatic __device__ "
                          "void* kl_keep;\n";
     for (const auto& [function, body] : bodies)
-        instances.code += fmt::format("__device__ inline void {} {{\n{}}}\n",
-                                      standInSignature(*function, instances.code.size()), body);
+        instances.code +=
+            fmt::format("__device__ inline void {} {{\n{}}}\n",
+                        standInSignature(*function, instances.code.size()), body + closings[function]);
     return instances;
 }
 

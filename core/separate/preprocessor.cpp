@@ -22,6 +22,7 @@ public:
             return;
         const std::string_view text = result_.files[file]->text;
         std::vector<Branch> branches;
+        bool isSkipping = false;
         for (const Token& token : tokenize(text)) {
             const auto begin = static_cast<std::uint32_t>(token.text.data() - text.data());
             const Piece piece{token.text,
@@ -32,10 +33,18 @@ public:
                               begin,
                               static_cast<std::uint32_t>(begin + token.text.size()),
                               token.line};
-            if (token.kind == Token::Kind::Directive)
+            const bool isDirective = token.kind == Token::Kind::Directive;
+            if (isDirective)
                 obey(piece, branches);
-            else if (token.kind != Token::Kind::Comment && !token.is("\\") && isActive(branches))
+            else if (token.kind == Token::Kind::Comment || token.is("\\"))
+                continue;
+            else if (isActive(branches))
                 unexpanded_.push_back(piece);
+            else if (isSkipping)
+                result_.skipped.back().end = piece.end;
+            else
+                result_.skipped.push_back(piece);
+            isSkipping = !isDirective;
         }
         flush();
     }
@@ -72,6 +81,8 @@ private:
                 result_.macros.undefine(rest);
             else
                 include(directive, rest);
+        } else if (word == "include") {
+            result_.skipped.push_back(directive);
         }
     }
 

@@ -17,6 +17,7 @@ struct Preprocessed {
     std::vector<const SourceFile*> files;
     std::vector<Piece> pieces;
     std::vector<IncludeSite> includes;
+    std::vector<Piece> skipped;  // Under a false #if: each #include, and each stretch between directives.
     Macros macros;
 };
 

@@ -2,3 +2,4 @@
 // What device code takes from these is built into NVRTC.
 #include <cmath>
 #include <cstdlib>
+typedef unsigned long long CUtexObject, CUsurfObject, CUdeviceptr;

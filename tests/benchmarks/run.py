@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu]"""
+"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu] [reading]"""
 
 import contextlib
 import json
@@ -76,6 +76,15 @@ def cold():
     show("cold build", median_ms(lambda: lab("build", SIX_LINES), 9), nvcc_ms(), "nvcc", "at most 1/3")
 
 
+def reading():
+    ours = json.loads(output(BIN / "kernellab-reading-benchmark", ROOT / "tests/cases/programs/tile_flip.cu"))
+    show("separating a program", ours["separate_ms"], ours["build_ms"], "its build", "under 0.1")
+    show("separating 100,000 lines", ours["separate_ms_100000"], ours["separate_ms_10000"], "10,000", "linear is 10")
+    show("rebuild with cooperative groups", ours["groups_ms"], ours["groups_plain_ms"], "plain NVRTC", "at most 0.4")
+    show("a frame of a 200,000-line listing", ours["frame_ms_200000"], ours["frame_ms_200"], "200 lines", "about 1")
+    print(f"undo to PTX and SASS shown: {ours['undo_ms']:.1f} ms (under 20)")
+
+
 def loops():
     if not has_gpu:
         return print("loops: skipped, there is no GPU")
@@ -88,10 +97,10 @@ def loops():
             by_hand.append(json.loads(output(peer, n, steps)))
             rows = lab("compare", SAMPLE, "--set", f"n={n}", "--set", f"steps={steps}")["rows"]
             ours.append({row["strategy"]: row["us_per_step"] for row in rows})
-        print(f"n = {n}: us a step in the lab, by hand, ratio, and the lab's three runs")
+        print(f"n = {n}: us a step in the lab, by hand, ratio, and the three runs of each")
         for name in (name for name in by_hand[0] if name in ours[0]):
             mine, theirs = (statistics.median(run[name] for run in runs) for runs in (ours, by_hand))
-            each = " ".join(f"{run[name]:.2f}" for run in ours)
+            each = " | ".join(" ".join(f"{run[name]:.2f}" for run in runs) for runs in (ours, by_hand))
             print(f"  {name:18} {mine:7.2f} {theirs:7.2f} {mine / theirs:6.3f}   {each}")
 
 
@@ -134,6 +143,6 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    for benchmark in (window, cold, loops, cpu):
+    for benchmark in (window, cold, loops, cpu, reading):
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             benchmark()

@@ -2,6 +2,8 @@
 #include "core/build/builder.h"
 #include "core/build/toolkit.h"
 #include "core/lab/samples.h"
+#include "core/listing/ptx_listing.h"
+#include "core/listing/sass_listing.h"
 #include "tests/support/harness.h"
 
 namespace kernellab {
@@ -78,8 +80,6 @@ private slots:
 #include <cuda/std/limits>
 #include <cuda/atomic>
 #include <cub/block/block_reduce.cuh>
-#include "core/listing/sass_listing.h"
-#include "core/listing/ptx_listing.h"
 #include <algorithm>
 struct Two { int a, b; };
 static_assert(offsetof(Two, b) == 4);
@@ -114,7 +114,7 @@ __global__ void k(std::int64_t* p, uint8_t q, float x) {
                                      << "device-sync-removed" << 13;
         QTest::newRow("host function") << "tone_curve"
                                        << ""
-                                       << "host-function-in-device-code" << 4;
+                                       << "host-function-in-device-code" << 10;
         QTest::newRow("header") << "orbit_step"
                                 << ""
                                 << "missing-header" << 3;
@@ -207,7 +207,7 @@ __global__ void k(std::int64_t* p, uint8_t q, float x) {
         KL_VERIFY_CLEAN(buildFiles({main})->findings);
         QVERIFY(!buildFiles({main})->program->units[0]->userFiles.empty());
         scratch.write("Inc/Size.h", "constexpr int kSize = 1234567;");
-        QVERIFY(contains(buildFiles({main} ptxListing(*)->program).text, "1234567"));
+        QVERIFY(contains(ptxListing(*buildFiles({main})->program).text, "1234567"));
     }
 
     void refusesWhatWouldCrashTheCompiler() {

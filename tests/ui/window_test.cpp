@@ -3,6 +3,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QLineEdit>
+#include <QTreeView>
 #include <QTreeWidget>
 
 namespace kernellab {
@@ -32,7 +33,7 @@ private slots:
         Panes::raise(window.panes().sass);
         QTRY_VERIFY_WITH_TIMEOUT(contains(window.panes().sass->view().bytes(), "0.375"), 60'000);
         window.panes().ptx->selectFunction("_Z6parentPfS_ii");
-        QVERIFY(window.panes().ptx->view().bytes().starts_with(".visible .entry _Z6parent"));
+        QVERIFY(window.panes().ptx->view().bytes().starts_with(".visible .entry parent"));
     }
 
     void theNewestEditWins() {
@@ -106,7 +107,7 @@ private slots:
         WindowDriver window;
         QVERIFY(window.setText(
             "__global__ void twice(float* x, int n) { if (threadIdx.x < n) x[threadIdx.x] *= 2; }"));
-        QVERIFY(WindowDriver::press(window, "Insert the proposed block") && window.settle());
+        QVERIFY(WindowDriver::press(window, "Insert the proposed block and run") && window.settle());
         QCOMPARE(window.findingIds(), "");
         QCOMPARE(window.bench().build()->experiment.launches().size(), 1U);
     }

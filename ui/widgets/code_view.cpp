@@ -113,7 +113,11 @@ void CodeView::paintLine(QPainter& painter, int line, const QRect& area) {
     if (tint > 0 || linked_.contains(line)) {
         painter.fillRect(area.left() - 5, area.top(), 3, area.height(), color);
         color.setAlpha(linked_.contains(line) ? 72 : 16);
+        // Like a marker pen, which leaves the ink as it is.
+        painter.setCompositionMode(colors().paper.lightness() < 128 ? QPainter::CompositionMode_Screen
+                                                                    : QPainter::CompositionMode_Multiply);
         painter.fillRect(area, color);
+        painter.setCompositionMode(QPainter::CompositionMode_SourceOver);
     }
     if (const auto note = marginNotes_.find(line); note != marginNotes_.end()) {
         painter.setPen(colors().note);
@@ -133,7 +137,9 @@ bool CodeView::viewportEvent(QEvent* event) {
         return QsciScintilla::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const int line = firstVisibleLine() + help->y() / textHeight(0);
-    QToolTip::showText(help->globalPos(), line < lines() ? plainToolTip(helpFor(line)) : QString(), this);
+    QToolTip::showText(help->globalPos(),
+                       line < lines() ? plainToolTip(helpFor(line)).replace("pre-wrap", "pre") : QString(),
+                       this);
     return true;
 }
 

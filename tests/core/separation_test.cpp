@@ -1,0 +1,174 @@
+#include "core/base/strings.h"
+#include "core/build/toolkit.h"
+#include "tests/support/harness.h"
+#include <fmt/core.h>
+#include <random>
+
+namespace kernellab {
+
+class SeparationTest : public QObject {
+    Q_OBJECT
+
+    static std::shared_ptr<const Build> inProcess(const std::string& text) {
+        return buildExperiment({{{"a.cu", text}}, {}, {}, {}, false});
+    }
+
+    static QString kernelsOf(const Build& build) {
+        std::set<std::string> names;
+        for (const Symbol& symbol : build.program->symbols)
+            if (symbol.kind == SymbolKind::Kernel && !symbol.isInternal)
+                names.insert(symbol.name);
+        return qt(join({names.begin(), names.end()}, " "));
+    }
+
+private slots:
+    void givesTheKernelsOfNvcc_data() {
+        QTest::addColumn<QString>("file");
+        QTest::addColumn<QString>("kernels");
+        const QStringList rows = qt(readFile("tests/cases/programs/expected.tsv", 1 << 20).value())
+                                     .split('\n', Qt::SkipEmptyParts);
+        for (const QString& row : rows.mid(1))
+            QTest::newRow(qPrintable(row.section('\t', 0, 0)))
+                << row.section('\t', 0, 0) << row.section('\t', 1);
+    }
+    void givesTheKernelsOfNvcc() {
+        QFETCH(QString, file);
+        QFETCH(QString, kernels);
+        const auto build = buildFiles({"tests/cases/programs/" + file.toStdString()});
+        QVERIFY2(build->ok() && !build->program->isFromNvcc(), messagesOf(build->findings));
+        QCOMPARE(kernelsOf(*build).split(' ').size(), kernels.split(',').size());
+        for (QString kernel : kernels.split(','))
+            KL_VERIFY_CONTAINS(kernelsOf(*build), kernel.remove('~'));
+    }
+
+    void separates_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("kernels");
+        const QString fill = "template <class T, int N = 2> __global__ void k(T* p) { *p = T(); }\n";
+        const auto row = [](const char* name, const QString& text, const char* kernels) {
+            QTest::newRow(name) << text << kernels;
+        };
+        row("lambdas",
+            "template <class F> __global__ void apply(F f) { f(1); }\n"
+            "void run(int* d) { apply<<<1, 1>>>([=] __device__(int i) { d[i] = 1; }); }\n"
+            "int main() { int* d = 0; const int c = 3; auto l = [=] __device__(int i) { d[i] += c; };\n"
+            "  apply<<<1, 1>>>(l); apply<<<1, 1>>>([=] __host__ __device__(int i) { d[i] = 2; }); }",
+            "_Z5applyIZ3runPiEUliE_EvT_ _Z5applyIZ4mainEUliE0_EvT_ _Z5applyIZ4mainEUliE_EvT_");
+        row("a macro makes a kernel and its launcher",
+            "#define BOTH(name) __global__ void name##_k() {} void name() { name##_k<<<1, 1>>>(); "
+            "}\nBOTH(a)\nBOTH(b)",
+            "_Z3a_kv _Z3b_kv");
+        row("a launch in a macro", fill + "#define GO(T) k<T><<<1, 1>>>(0)\nvoid f() { GO(short); }",
+            "_Z1kIsLi2EEvPT_");
+        row("a class template's method",
+            fill + "template <class T> struct B { T* p; void go() { k<<<1, 1>>>(p); } };\nint main() { "
+                   "B<double> b; b.go(); }",
+            "_Z1kIdLi2EEvPT_");
+        row("a field, in a namespace",
+            "namespace n { struct S { float x; }; " + fill +
+                "}\nstruct H { n::S* s; }; void f(H h) { n::k<<<1, 1>>>(h.s + 1); }",
+            "_ZN1n1kINS_1SELi2EEEvPT_");
+        row("an explicit instance of a launcher",
+            fill + "template <class T> void go(T* p) { k<T, 8><<<1, 1>>>(p); }\ntemplate void go(char*);",
+            "_Z1kIcLi8EEvPT_");
+        row("braces that an #if splits",
+            "#if 0\nvoid f() {\n#else\nvoid f(int) {\n#endif\n}\n__global__ void k() {}", "_Z1kv");
+        row("the C++ library",
+            "#include <limits>\n#include <algorithm>\n#include <vector>\nconstexpr int twice(int x) { return "
+            "2 * x; }\n"
+            "struct M { std::vector<int> host; int n; };\nstatic_assert(true);\n"
+            "__global__ void k(M* m, uint8_t c) { m->n = std::min(twice(c), "
+            "std::numeric_limits<int>::max()); }",
+            "_Z1kP1Mh");
+        row("host code under a macro of the toolkit",
+            "#ifdef __DRIVER_TYPES_H__\nvoid f() { fputs(\"\", stderr); }\n#endif\nint main() {}\n__global__ "
+            "void k() {}",
+            "_Z1kv");
+        row("python",
+            "import cupy\nk = cupy.RawKernel(r'''\n__global__ void k() { printf(\"\\n\"); }''', 'k')  # it's "
+            "one\n",
+            "_Z1kv");
+        row("smart quotes", "__global__ void k()\u00A0{ printf(\u201Chi\u201D); }", "_Z1kv");
+    }
+    void separates() {
+        QFETCH(QString, text);
+        QFETCH(QString, kernels);
+        const auto build = inProcess(text.toStdString());
+        QVERIFY2(build->findings.empty() || idsOf(build->findings) == "python-source",
+                 messagesOf(build->findings));
+        QCOMPARE(kernelsOf(*build), kernels);
+    }
+
+    void keepsLinesAndColumns() {
+        const auto build = inProcess(
+            "#include <vector>\nvoid f() {\n  puts(\"é\"); } __global__ void k() { nope(); }\nint main() {}");
+        QCOMPARE(qt(describe(build->findings.at(0).where)), "a.cu:3:38");
+        QCOMPARE(build->program->hostLines.back().first, 4);
+    }
+
+    void blamesAMissingHeaderOnlyIfItIsNeeded() {
+        QVERIFY(inProcess("#include <opencv2/core.hpp>\n__global__ void k() {}")->ok());
+        QCOMPARE(inProcess("#include \"mine.h\"\n__global__ void k() { helper(); }")->findings.at(0).id,
+                 "missing-header");
+        QCOMPARE(inProcess("#include <helper_cuda.h>\n__global__ void k() { typo(); }")->findings.at(0).id,
+                 "compiler");
+    }
+
+    void fallsBackToNvcc() {
+        const std::string text = "template <class T> __global__ void k(T* p) {}\nfloat* make();\nint main() "
+                                 "{ auto go = [](auto p) { k<<<1, 1>>>(p); }; go(make()); }";
+        QCOMPARE(idsOf(inProcess(text)->findings), "template-not-instantiated no-kernels");
+        if (installedToolkit().nvcc.empty())
+            QSKIP("There is no nvcc.");
+        const Scratch scratch;
+        const auto build = buildText(text, {{}, {}, {}, {"X=$(touch " + scratch.path("ran") + ")"}});
+        QCOMPARE(idsOf(build->findings), "built-by-nvcc");
+        QCOMPARE(kernelsOf(*build), "_Z1kIfEvPT_");
+        QVERIFY(!isFile(scratch.path("ran")));
+    }
+
+    void refusesMacrosThatExplode() {
+        std::string text = "#define M0 x x x x\n";
+        for (int i = 1; i < 30; ++i)
+            text += fmt::format("#define M{0} M{1} M{1} M{1} M{1}\n", i, i - 1);
+        QCOMPARE(idsOf(inProcess(text + "M29")->findings), "input-too-large");
+    }
+
+    void seesAChangedHeaderThroughThePrecompiledOne() {
+        const Scratch scratch;
+        for (int edit = 0; edit < 5; ++edit) {
+            const std::string constant = std::to_string(77770 + edit / 3);
+            scratch.write("mine.h", "#include <cuda_fp16.h>\nconstexpr int kMine = " + constant + ";");
+            const auto build = buildFiles({scratch.write(
+                "a.cu",
+                fmt::format("#include \"mine.h\"\n__global__ void k(int* p) {{ p[{}] = kMine; }}", edit))});
+            KL_VERIFY_CLEAN(build->findings);
+            QVERIFY(contains(build->program->units[0]->output.ptx, constant));
+        }
+    }
+
+    void anyTokensKeepTheirLines() {
+        const std::vector<std::string_view> words =
+            split("( ) { } [ ] < > <<< >>> ; , : :: = * & . # ## \n \n#define~M(a,...) \n#if \n#else\n "
+                  "\n#endif\n M a 1 \"s\" int main void "
+                  "template struct enum using typedef namespace extern operator virtual const dim3 sizeof "
+                  "for __global__ __device__ k cudaMalloc",
+                  ' ');
+        std::mt19937 random(5);
+        for (int round = 0; round < 3000; ++round) {
+            std::string text =
+                round % 2 == 0 ? "template <class T> __global__ void k(T a); int main() { " : "";
+            for (auto count = random() % 40; count > 0; --count)
+                text += replaceAll(words[random() % words.size()], "~", " ") + " ";
+            const auto part = separateDevicePart({"a.cu", text}, {}, {});
+            QVERIFY2(part && std::ranges::count(part->text, '\n') >= std::ranges::count(text, '\n'),
+                     text.c_str());
+        }
+    }
+};
+
+KL_TEST(SeparationTest)
+
+}  // namespace kernellab
+
+#include "separation_test.moc"
