@@ -1,4 +1,5 @@
-add_executable(kernellab main.cpp invocation.cpp commands.cpp)
+add_executable(kernellab main.cpp invocation.cpp commands.cpp doctor_commands.cpp)
+set_target_properties(kernellab PROPERTIES UNITY_BUILD ON)
 target_link_libraries(kernellab PRIVATE kernellab_ui CLI11::CLI11)
 target_compile_definitions(kernellab PRIVATE KERNELLAB_VERSION="${PROJECT_VERSION}")
 

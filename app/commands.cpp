@@ -9,6 +9,7 @@
 #include "core/report/result_file.h"
 #include "ui/timing/chart_file.h"
 
+#include "app/doctor_commands.h"
 #include "core/listing/diagram.h"
 #include "core/listing/ptx_listing.h"
 #include "core/listing/sass_listing.h"
@@ -83,7 +84,7 @@ Status checkOutputs(const Invocation& call) {
         return fail("wrong-call", "A cubin is binary: name a file for it with -o.");
     if (!call.chartFile.empty() && !isChartFileName(call.chartFile))
         return fail("wrong-call", "The name of a chart must end in .svg or .png.");
-    std::vector outputs{call.output, call.resultFile, call.csvFile, call.chartFile};
+    std::vector outputs{call.output, call.resultFile, call.csvFile, call.chartFile, call.linkedFile};
     for (const auto& written : call.run.write)
         outputs.push_back(written.second);
     for (const std::string& file : call.files)
@@ -114,6 +115,8 @@ Status build(const Invocation& call, std::vector<SourceFile> sources, Answer& an
         return emitListing(call, answer);
     if (call.command == Answer::Command::Diff)
         return diff(call, answer);
+    if (call.command == Answer::Command::Fix)
+        return showQuickFix(call, answer);
     const auto target = static_cast<ExportTarget>(std::ranges::find(kExportTargets, call.exportTarget) -
                                                   kExportTargets.begin());
     return answer.build->ok() ? exportProject(*answer.build, call.strategy, target, call.output) : Status();
@@ -171,6 +174,10 @@ Status keepComparison(const Invocation& call, const Comparison& comparison,
 
 Status performOnFiles(const Invocation& call, Answer& answer) {
     KL_CHECK(checkOutputs(call));
+    if (call.command == Answer::Command::Explain)
+        return explain(call, answer);
+    if (call.command == Answer::Command::Inspect)
+        return inspect(call, answer);
     std::optional<Comparison> baseline;
     if (!call.baselineFile.empty()) {
         KL_ASSIGN(baseline, readResultFile(call.baselineFile));
@@ -180,8 +187,7 @@ Status performOnFiles(const Invocation& call, Answer& answer) {
         answer.report->device = answer.report->comparison->device;
     } else {
         KL_ASSIGN(std::vector<SourceFile> sources, readSources(call.files));
-        if (call.command == Answer::Command::Build || call.command == Answer::Command::Export ||
-            call.command == Answer::Command::Diff)
+        if (call.command != Answer::Command::Run && call.command != Answer::Command::Compare)
             return build(call, std::move(sources), answer);
         buildAndRun(call, std::move(sources), answer);
     }

@@ -73,7 +73,7 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command which, const char*
     CLI::App& command = *app.add_subcommand(name, help);
     command.preparse_callback([&call, which](std::size_t) { call.command = which; });
     command.add_flag("--json")->description("Write one JSON object to standard output, and nothing else");
-    if (which != Command::Devices) {
+    if (which != Command::Devices && which != Command::Explain && which != Command::Inspect) {
         command.add_option("FILE", call.files, "CUDA source. Several files are one program")
             ->required()
             ->type_name("");
@@ -96,6 +96,42 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command which, const char*
             ->allow_extra_args(false);
     }
     return command;
+}
+
+void addDoctorCommands(CLI::App& app, Invocation& call) {
+    addCommand(app, call, Command::Explain, "explain", "Name the cause of a build or run log, and its fix")
+        .add_option("LOG", call.files, "A file, or - for standard input, which is the default")
+        ->expected(0, 1)
+        ->type_name("");
+
+    CLI::App& inspect = addCommand(app, call, Command::Inspect, "inspect",
+                                   "Read a cubin, fatbin, PTX, object, library or executable");
+    inspect.add_option("BINARY", call.files)->required()->expected(1)->type_name("");
+    inspect
+        .add_option("--lookup", call.lookUp,
+                    "Say whether cuModuleGetFunction would find this name, and if not, why")
+        ->type_name("NAME");
+    inspect.add_option("--arch", call.overrides.arch, "The GPU in mind. Default: this machine's, else sm_90")
+        ->type_name("ARCH");
+    inspect
+        .add_option("--driver", call.driverVersion,
+                    "The CUDA version that nvidia-smi shows there. Default: 13.0")
+        ->type_name("X.Y");
+    inspect
+        .add_option("--link", call.linkedFile,
+                    "Link the code for that GPU with cudadevrt, and write the cubin")
+        ->type_name("OUT");
+    inspect.add_option("--emit", call.emitKind, "Write an image's listing")
+        ->transform(CLI::IsMember({"ptx", "sass"}, CLI::ignore_case));
+    inspect
+        .add_option("--image", call.image,
+                    "Which, by its number. Default: the one for that GPU, else the first")
+        ->type_name("NUMBER");
+    inspect.add_option("-o,--output", call.output, "Write it to this file")->type_name("OUT");
+
+    addCommand(app, call, Command::Fix, "fix", "Show the first quick fix to the source as a diff")
+        .add_option("-o,--output", call.output, "Write the fixed source to this new file")
+        ->type_name("OUT");
 }
 
 void addCommands(CLI::App& app, Invocation& call) {
@@ -134,6 +170,7 @@ void addCommands(CLI::App& app, Invocation& call) {
         .add_option("--strategy", call.strategy, "The way of looping. Default: the [[launch]] list instead")
         ->type_name("NAME");
     exporter.add_option("-o,--output", call.output, "A new or empty folder")->required()->type_name("FOLDER");
+    addDoctorCommands(app, call);
     addCommand(app, call, Command::Devices, "devices",
                "List the toolkit's parts and the devices, and how to get what is missing");
 }

@@ -17,6 +17,8 @@ struct Invocation {
     std::string exportTarget, strategy;
     std::vector<std::string> variants;  // For the second build of `diff`.
     std::string otherFile;
+    std::string lookUp, driverVersion, linkedFile;
+    int image = -1;
     std::string output;
     std::string resultFile, csvFile, chartFile, baselineFile;
     std::string info;   // The text of --help or --version, which is then all there is to do.

@@ -8,6 +8,8 @@ find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libelf libdw)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(PACKING REQUIRED IMPORTED_TARGET libzstd liblz4)
+find_path(DTL_FOLDER dtl/dtl.hpp REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg DBus Test)
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 

@@ -39,7 +39,9 @@ std::vector<OutlineEntry> outlineOf(const SourceFile& source,
                  {file.name, name->line,
                   columnOf(file.text, std::string_view(file.text).substr(name->begin))},
                  item.all.back().line,
-                 !isFunction || item.hasBody});
+                 !isFunction || item.hasBody,
+                 item.all[0].line,
+                 !item.owner.empty()});
         }
     });
     static const RE2 definition(R"(#\s*define\s+(\w+)(\([^)]*\))?)");

@@ -12,6 +12,8 @@ struct OutlineEntry {
     Location where;
     int lastLine = 0;
     bool isDefinition = true;
+    int firstLine = 0;
+    bool isMember = false;
 };
 
 std::vector<OutlineEntry> outlineOf(const SourceFile& source,

@@ -23,13 +23,20 @@ struct CubinSymbol {
     std::uint64_t size = 0;
     int index = 0;  // In the ELF symbol table.
     Resources resources{};
+    std::vector<std::string> lacks{};  // Of a kernel that is not linked: the undefined names that it reaches.
 };
 
 struct Cubin {
     int sm = 0;
     bool isLinked = false;
+    bool isArchSpecific = false;  // As for sm_90a.
     std::vector<CubinSymbol> symbols;
 };
+
+bool isCompilersOwn(std::string_view name);
+
+/// Such as vprintf, which stays undefined until the module loads.
+bool isFilledByDriver(std::string_view name);
 
 /// Damaged input gives `invalid-image`.
 Result<Cubin> readCubin(ByteView bytes);

@@ -9,16 +9,6 @@
 namespace kernellab {
 namespace {
 
-bool isCompilersOwn(std::string_view name) {
-    return name.starts_with('$') || name.starts_with('.') || name.starts_with("__unnamed_") ||
-           name.starts_with("__const_$") || name.starts_with("__cudart_") || name.starts_with("__internal_");
-}
-
-bool isFilledByDriver(std::string_view name) {
-    return name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail" ||
-           name == "cudaGraphSetConditional" || name.starts_with("__cuda_syscall");
-}
-
 /// "float const*" as "const float*".
 std::string withConstFirst(const std::string& type) {
     const std::size_t at = type.find(" const");

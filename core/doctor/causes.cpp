@@ -12,20 +12,49 @@
 namespace kernellab {
 namespace {
 
+template <class T, class Node>
+std::vector<T> listAt(const Node& node) {
+    std::vector<T> values;
+    if (const toml::array* array = node.as_array())
+        for (const toml::node& item : *array)
+            values.push_back(item.value_or(T()));
+    return values;
+}
+
+Cause readCause(const toml::table& entry, const std::string& group) {
+    const auto texts = [&entry](const char* key) { return listAt<std::string>(entry[key]); };
+    Cause cause{entry["id"].value_or(""),
+                group,
+                entry["meaning"].value_or(""),
+                entry["why"].value_or(""),
+                entry["tell"].value_or(""),
+                entry["fix"].value_or(""),
+                static_cast<ExitStatus>(entry["exit"].value_or(1)),
+                texts("phrases"),
+                texts("log"),
+                texts("log_in_case"),
+                texts("hints"),
+                texts("unless"),
+                texts("beats"),
+                listAt<int>(entry["codes"])};
+    if (const toml::array* signs = entry["signs"].as_array())
+        for (const toml::node& sign : *signs)
+            cause.signs.push_back(
+                {listAt<std::string>((*sign.as_table())["all"]), (*sign.as_table())["none"].value_or("")});
+    if (const toml::table* fixes = entry["fixes"].as_table())
+        for (const auto& [ecosystem, text] : *fixes)
+            cause.fixes[std::string(ecosystem.str())] = text.value_or("");
+    return cause;
+}
+
 std::vector<Cause> loadCauses() {
-    const toml::table file = toml::parse(embeddedText("resources/causes.toml"));
     std::vector<Cause> loaded;
-    for (const toml::node& node : *file["cause"].as_array()) {
-        const toml::table& entry = *node.as_table();
-        Cause cause{entry["id"].value_or(""),
-                    entry["meaning"].value_or(""),
-                    std::string(trim(entry["fix"].value_or(""))),
-                    static_cast<ExitStatus>(entry["exit"].value_or(1)),
-                    {}};
-        if (const toml::array* phrases = entry["phrases"].as_array())
-            for (const toml::node& phrase : *phrases)
-                cause.phrases.emplace_back(phrase.value_or(""));
-        loaded.push_back(std::move(cause));
+    for (const EmbeddedFile& embedded : embeddedFiles()) {
+        if (!embedded.path.starts_with("resources/causes/"))
+            continue;
+        const toml::table file = toml::parse(embedded.text);
+        for (const toml::node& node : *file["cause"].as_array())
+            loaded.push_back(readCause(*node.as_table(), file["title"].value_or("")));
     }
     return loaded;
 }
@@ -46,6 +75,35 @@ const std::vector<Cause>& causes() {
 const Cause* findCause(std::string_view id) {
     const auto found = std::ranges::find(causes(), id, &Cause::id);
     return found == causes().end() ? nullptr : &*found;
+}
+
+const std::vector<Ecosystem>& ecosystems() {
+    static const auto all = [] {
+        std::vector<Ecosystem> list;
+        const toml::table file = toml::parse(embeddedText("resources/ecosystems.toml"));
+        for (const toml::node& node : *file["ecosystem"].as_array()) {
+            const toml::table& entry = *node.as_table();
+            list.push_back(
+                {entry["id"].value_or(""), entry["title"].value_or(""), entry["pattern"].value_or("")});
+        }
+        return list;
+    }();
+    return all;
+}
+
+std::vector<std::pair<std::string, std::string>> fixesFor(const Cause& cause, std::string_view ecosystem) {
+    std::vector<std::pair<std::string, std::string>> fixes;
+    if (cause.fixes.contains("any"))
+        fixes.emplace_back("", cause.fixes.at("any"));
+    // The list of ecosystems ends with the most general.
+    for (auto known = ecosystems().rbegin(); known != ecosystems().rend(); ++known)
+        if (const auto fix = cause.fixes.find(known->id); fix != cause.fixes.end())
+            fixes.insert(known->id == ecosystem ? fixes.begin() : fixes.end(), {known->title, fix->second});
+    // Where only others have a fix of their own, the plain words come before those.
+    if (!cause.fixes.contains(std::string(ecosystem)) && !cause.fixes.contains("any") &&
+        !cause.fixes.contains("nvcc") && !cause.fix.empty())
+        fixes.insert(fixes.begin(), {"", cause.fix});
+    return fixes;
 }
 
 std::string causeOfMessage(std::string_view message) {
@@ -71,7 +129,8 @@ Findings presented(Findings findings) {
     Findings kept;
     for (Finding& finding : findings) {
         if (const Cause* cause = findCause(finding.id); cause && finding.fix.empty())
-            finding.fix = cause->fix;
+            finding.fix =
+                cause->fix.empty() && !cause->fixes.empty() ? fixesFor(*cause)[0].second : cause->fix;
         if (seen.insert(describe(finding.where) + finding.message).second)
             kept.push_back(std::move(finding));
     }

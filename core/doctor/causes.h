@@ -1,25 +1,39 @@
 #pragma once
 
-#include "core/base/finding.h"
 #include "core/source/source_file.h"
+#include <map>
 
 namespace kernellab {
 
 enum class ExitStatus { Done = 0, CodeFailed = 1, WrongCall = 2, MachineLacks = 3 };
 
-/// An entry of resources/causes.toml.
+/// An entry of a file of resources/causes. docs/architecture.md describes the keys.
 struct Cause {
-    std::string id;
-    std::string meaning;
-    std::string fix;
+    struct Sign {
+        std::vector<std::string> all;
+        std::string none;
+    };
+
+    std::string id, group, meaning, why, tell, fix;
     ExitStatus exit = ExitStatus::CodeFailed;
-    std::vector<std::string> phrases;  // A tool's message that has one of them has this cause.
+    std::vector<std::string> phrases, log, logInCase, hints, unless, beats;
+    std::vector<int> codes;
+    std::vector<Sign> signs;
+    std::map<std::string, std::string> fixes;  // By ecosystem, or "any".
 };
 
-/// In the file's order.
-const std::vector<Cause>& causes();
+struct Ecosystem {
+    std::string id, title, pattern;
+};
 
+/// In the order of the files and their entries.
+const std::vector<Cause>& causes();
 const Cause* findCause(std::string_view id);
+const std::vector<Ecosystem>& ecosystems();
+
+/// Each way to fix a cause, with its title. That of `ecosystem` comes first.
+std::vector<std::pair<std::string, std::string>> fixesFor(const Cause& cause,
+                                                          std::string_view ecosystem = {});
 
 /// The id for a message of the compiler or linker: that of the first cause that fits, or "compiler".
 std::string causeOfMessage(std::string_view message);

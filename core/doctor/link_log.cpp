@@ -4,6 +4,7 @@
 #include "core/base/strings.h"
 #include "core/doctor/causes.h"
 
+#include "core/build/compiler.h"
 #include <fmt/core.h>
 
 namespace kernellab {
@@ -107,8 +108,17 @@ Findings readLinkLog(std::string_view log, const Program& program) {
         if (colon == std::string_view::npos || !(contains(label, "error") || contains(label, "fatal")))
             continue;
         Finding finding = explainLinkMessage(trim(line.substr(colon + 1)), program);
+        // ptxas names its input and the line, which for PTX that the user wrote are the user's own.
+        for (const auto& unit : program.units)
+            if (const auto number = parseInteger(between(label, ", line ", ";"));
+                number && isPtxSource(unit->source) &&
+                (program.units.size() == 1 || contains(label, unit->source.name)))
+                finding.where = {unit->source.name, static_cast<int>(*number)};
         // One launch leaves several of the runtime's functions undefined.
-        if (finding.id != "missing-cudadevrt" || !hasFinding(findings, finding.id))
+        const bool onlySumsUp =
+            !findings.empty() && finding.id == "compiler" &&
+            (contains(line, "aborted due to") || contains(line, "NVJITLINK") || contains(line, "ERROR "));
+        if (!onlySumsUp && (finding.id != "missing-cudadevrt" || !hasFinding(findings, finding.id)))
             findings.push_back(std::move(finding));
     }
     if (findings.empty())

@@ -2,41 +2,37 @@
 
 #include <fmt/core.h>
 
+#include "core/base/strings.h"
+#include "core/doctor/causes.h"
 #include <algorithm>
 
 namespace kernellab {
-namespace {
-
-/// Whether code that launches a child also makes a generic pointer with `conversion`, as it must to pass one.
-bool launcherUses(const Program& program, std::string_view conversion) {
-    const auto converts = [conversion](const ptx::Instruction& instruction) {
-        return instruction.opcode.starts_with(conversion);
-    };
-    for (const auto& unit : program.units)
-        for (const ptx::Function& function : unit->module.functions)
-            if (std::ranges::any_of(function.instructions, converts) &&
-                !program.references.kernelsLaunchedBy(function.name).empty())
-                return true;
-    return false;
+void explainFaults(Findings& findings, const Findings& warnings) {
+    const auto leak = std::ranges::find_if(
+        warnings, [](const Finding& warned) { return warned.id.ends_with("-pointer-to-child"); });
+    for (Finding& finding : findings) {
+        if (leak == warnings.end() ||
+            (finding.id != "invalid-address-space" && finding.id != "illegal-address"))
+            continue;
+        if (finding.id == "invalid-address-space")
+            finding =
+                error(leak->id, finding.message + " Most likely this is why: " + leak->message, leak->where);
+        else
+            finding.related.push_back({leak->where, leak->message});
+    }
 }
 
-}  // namespace
-
-void explainFaults(Findings& findings, const Program& program) {
-    Findings explained;
-    for (const Finding& finding : findings) {
-        const std::size_t before = explained.size();
-        for (const std::string space : {"local", "shared"})
-            if (finding.id == "invalid-address-space" && launcherUses(program, "cvta." + space))
-                explained.push_back(error(
-                    space + "-pointer-to-child",
-                    fmt::format("{} Most likely a child was given a pointer into its parent's {} memory.",
-                                finding.message, space),
-                    finding.where));
-        if (explained.size() == before)
-            explained.push_back(finding);
+void offerReplay(Findings& findings) {
+    for (Finding& finding : findings) {
+        if (!contains(" illegal-address misaligned-address invalid-address-space stack-overflow device-trap "
+                      "gpu-error ",
+                      " " + finding.id + " "))
+            continue;
+        finding.fix =
+            std::string(trim(findCause(finding.id)->fix +
+                             " The CPU device names the line and the thread: run again with --device cpu."));
+        finding.remedy = Remedy{Remedy::Kind::ReplayOnCpu, "Replay on the CPU to find the line"};
     }
-    findings = std::move(explained);
 }
 
 Finding lostLaunch(int cudaError) {

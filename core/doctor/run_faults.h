@@ -4,8 +4,11 @@
 
 namespace kernellab {
 
-/// Adds what the program's code tells about a failed run's findings.
-void explainFaults(Findings& findings, const Program& program);
+/// Error 717 has several causes. What was found in the source, `warnings`, tells which, and where.
+void explainFaults(Findings& findings, const Findings& warnings);
+
+/// A GPU does not say where a fault was, and the CPU device does.
+void offerReplay(Findings& findings);
 
 /// The finding for the cudaError_t that a device launch returned.
 Finding lostLaunch(int cudaError);

@@ -9,6 +9,9 @@
 
 #include <fmt/core.h>
 
+#include "core/doctor/explanation.h"
+#include "core/lab/quick_fixes.h"
+#include "core/rules/source_rules.h"
 #include "core/source/pasted_text.h"
 #include <algorithm>
 #include <utility>
@@ -136,14 +139,51 @@ void warnOfBufferTypes(const Plan& plan, const Launch& launch, Build& build) {
     }
 }
 
-Status checkBlock(Build& build) {
+Result<std::vector<KnownLaunch>> checkBlock(Build& build) {
     KL_ASSIGN(const Params params, resolveParams(build.experiment, build.request.overrides.assignments));
     KL_ASSIGN(const Plan plan, makePlan({build.experiment, *build.program, false}, params));
-    for (const Launch& launch : plan.launches)
-        warnOfBufferTypes(plan, launch, build);
+    std::vector<Launch> launches = plan.launches;
     if (plan.loop)
-        warnOfBufferTypes(plan, plan.loop->even, build);
-    return {};
+        launches.push_back(plan.loop->even);
+    std::vector<KnownLaunch> known;
+    for (const Launch& launch : launches) {
+        warnOfBufferTypes(plan, launch, build);
+        known.push_back({launch.kernel, volume(launch.grid), volume(launch.block)});
+    }
+    return known;
+}
+
+/// The names that Python asks the module for.
+void checkLookUps(Build& build) {
+    const SourceFile& source = build.request.sources[0];
+    const bool addsExternC = contains(source.text, "SourceModule") && !contains(source.text, "no_extern_c");
+    for (const std::string& name : hasFinding(build.findings, "python-source") ? namesLookedUp(source.text)
+                                                                               : std::vector<std::string>()) {
+        for (const Symbol& symbol : build.program->symbols) {
+            if (symbol.isInternal || shortName(symbol.name) != name)
+                continue;
+            if (symbol.kind == SymbolKind::Function)
+                build.findings.push_back(warning(
+                    "device-function-not-kernel",
+                    fmt::format("'{}' is looked up, but it is a __device__ function.", name), symbol.where));
+            else if (symbol.kind == SymbolKind::Kernel && symbol.name != name && !addsExternC)
+                build.findings.push_back(
+                    warning("mangled-name",
+                            fmt::format("'{}' is looked up, but the module has it as {}.", name, symbol.name),
+                            symbol.where));
+        }
+    }
+}
+
+void addRuleFindings(Build& build, const std::vector<KnownLaunch>& known) {
+    const Findings found = applySourceRules(*build.program, known);
+    // The compiler warns of some leaks too, in its own words.
+    std::erase_if(build.findings, [&found](const Finding& finding) {
+        return finding.id == "local-pointer-to-child" && finding.severity == Severity::Warning &&
+               hasFinding(found, finding.id);
+    });
+    append(build.findings, found);
+    checkLookUps(build);
 }
 
 void noteEmbeddedSources(Build& build) {
@@ -190,12 +230,13 @@ Status buildAsFarAsPossible(Build& build, const std::stop_token& stop) {
     sources[0].text = withoutBlock(sources[0].text);
     compileAroundBadNames(build, sources, options, stop);
     append(build.findings, build.program->findings);
-    dropSilenced(build.findings, sources);
-    if (!experiment || hasErrors(build.findings))
-        return {};
-    if (!build.experiment.hasBlock)
+    const bool isSound = experiment && !hasErrors(build.findings);
+    if (isSound && !build.experiment.hasBlock)
         build.proposal = proposalFor(build);
-    return checkBlock(build);
+    const auto known = isSound ? checkBlock(build) : std::vector<KnownLaunch>();
+    addRuleFindings(build, known.value_or(std::vector<KnownLaunch>()));
+    dropSilenced(build.findings, sources);
+    return known.map([](const auto&) {});
 }
 
 }  // namespace
@@ -211,6 +252,7 @@ std::shared_ptr<const Build> buildExperiment(const BuildRequest& request, const 
         if (request.overrides.warningsAreErrors && finding.severity == Severity::Warning)
             finding.severity = Severity::Error;
     build->findings = presented(std::move(build->findings));
+    offerQuickFixes(*build, build->findings);
     return build;
 }
 

@@ -14,6 +14,7 @@
 
 #include <fmt/chrono.h>
 
+#include "core/lab/quick_fixes.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -40,10 +41,13 @@ public:
             build_.ok() ? (this->*work)() : fail("not-built", "The program has errors, so nothing was run.");
         if (!status) {
             Findings faults = status.error();
-            explainFaults(faults, *build_.program);
+            explainFaults(faults, build_.findings);
+            if (report_.device && report_.device->kind == DeviceKind::Gpu)
+                offerReplay(faults);
             report_.findings.insert(report_.findings.begin(), faults.begin(), faults.end());
         }
         report_.findings = presented(std::move(report_.findings));
+        offerQuickFixes(build_, report_.findings);
         return std::move(report_);
     }
 

@@ -3,6 +3,7 @@
 #include "core/base/strings.h"
 #include "core/listing/ptx_listing.h"
 #include "core/listing/sass_listing.h"
+#include <algorithm>
 #include <dtl/dtl.hpp>
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -110,8 +111,16 @@ Result<Versus> compareBuilds(const Build& left, const Build& right, bool usesPtx
     KL_ASSIGN(auto after, functionsOf(right, usesPtx, stop));
     for (const auto& function : after)
         before.try_emplace(function.first);
+    // -G adds dozens of helpers that were inlined before, which would bury the user's own functions.
+    std::vector<std::string> names;
+    for (const auto& function : before)
+        names.push_back(function.first);
+    std::ranges::stable_partition(names, [&](const std::string& name) {
+        return !before[name].lines.empty() && !after[name].lines.empty();
+    });
     Versus versus;
-    for (const auto& [name, code] : before) {
+    for (const std::string& name : names) {
+        const FunctionCode& code = before[name];
         versus.changes.push_back({name, code.figures, after[name].figures});
         addAligned(code.lines, after[name].lines, versus.lines);
         versus.lines.emplace_back();

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/build/toolkit.h"
+#include "core/doctor/explanation.h"
+#include "core/inspect/prediction.h"
 #include "core/lab/build.h"
 #include "core/lab/report.h"
 #include "core/lab/versus.h"
@@ -16,7 +18,7 @@ struct Inventory {
 
 /// Everything that a command has to say, to be written as text or as JSON.
 struct Answer {
-    enum class Command { None, Build, Run, Compare, Export, Devices, Diff };
+    enum class Command { None, Build, Run, Compare, Export, Devices, Diff, Explain, Inspect, Fix };
 
     Command command = Command::None;
     Findings findings{};
@@ -27,6 +29,9 @@ struct Answer {
     std::string emittedKind{};  // What --emit asked for, when it goes to standard output.
     std::string emitted{};
     std::optional<Versus> versus{};
+    std::optional<Explanation> explanation{};  // Its findings are the answer, not failures of the command.
+    std::optional<Inspection> binary{};
+    std::optional<Prediction> prediction{};
 };
 
 /// One object, on one line.

@@ -1,3 +1,4 @@
+#include "core/base/demangle.h"
 #include "core/base/strings.h"
 #include "core/report/answer.h"
 #include "core/report/json_parts.h"
@@ -18,6 +19,7 @@ Json findingJson(const Finding& finding) {
             {"column", positiveOrNull(finding.where.column)},
             {"message", finding.message},
             {"fix", finding.fix},
+            {"quick_fix", finding.remedy ? Json(finding.remedy->label) : Json()},
             {"related", arrayOf(finding.related, [&file](const Related& related) {
                  return Json{{"file", file(related.where)},
                              {"line", positiveOrNull(related.where.line)},
@@ -105,6 +107,27 @@ Json changeJson(const Versus::Change& change) {
     return {{"function", change.function}, {"left", figures(change.left)}, {"right", figures(change.right)}};
 }
 
+void addBinary(Json& json, const Answer& answer) {
+    static const Inspection kNone;
+    const Inspection& binary = answer.binary ? *answer.binary : kNone;
+    json["format"] = answer.binary ? Json(binary.format) : Json();
+    json["images"] = arrayOf(binary.images, [](const Inspection::Image& image) {
+        return Json{{"kind", nameOf(image.stored.kind)}, {"arch", image.stored.arch.name()},
+                    {"linked", image.isLinked},          {"kernels", image.kernels},
+                    {"bytes", image.stored.bytes},       {"module", image.stored.module},
+                    {"member", image.stored.member}};
+    });
+    json["symbols"] = arrayOf(binary.symbols, [](const BinarySymbol& symbol) {
+        return Json{
+            {"name", symbol.name}, {"demangled", demangle(symbol.name)}, {"kind", nameOf(symbol.kind)}};
+    });
+    if (const auto& prediction = answer.prediction)
+        json["prediction"] = {{"load", prediction->load},
+                              {"lookup", prediction->lookUp.empty() ? Json() : Json(prediction->lookUp)}};
+    if (!answer.emittedKind.empty())
+        json[answer.emittedKind] = answer.emitted;
+}
+
 void addInventory(Json& json, const Inventory& inventory) {
     json["toolkit"] = arrayOf(inventory.toolkit.parts(), [](const ToolkitPart* part) {
         return Json{{"name", part->name},
@@ -128,6 +151,15 @@ std::string toJson(const Answer& answer) {
         addReport(json, answer);
     if (answer.build && !answer.build->proposal.empty())
         json["proposal"] = answer.build->proposal;
+    if (answer.explanation) {
+        json["findings"] = arrayOf(answer.explanation->findings, findingJson);
+        json["ecosystem"] =
+            answer.explanation->ecosystem.empty() ? Json() : Json(answer.explanation->ecosystem);
+    }
+    if (answer.command == Answer::Command::Inspect)
+        addBinary(json, answer);
+    if (answer.command == Answer::Command::Fix)
+        json["diff"] = answer.emitted;
     if (answer.versus)
         json["changes"] = arrayOf(answer.versus->changes, changeJson);
     if (answer.inventory)

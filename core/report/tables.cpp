@@ -90,6 +90,22 @@ Table symbolTable(const std::vector<Symbol>& symbols) {
     return table;
 }
 
+Table imageTable(const Inspection& binary) {
+    Table table{{{"Image", "", true},
+                 {"Kind", ""},
+                 {"Arch", ""},
+                 {"Linked", "Whether it has all that its kernels call."},
+                 {"Kernels", "", true},
+                 {"Bytes", "Unpacked.", true},
+                 {"Member", "Of the archive."}}};
+    for (const Inspection::Image& image : binary.images)
+        table.rows.push_back({std::to_string(table.rows.size()), std::string(nameOf(image.stored.kind)),
+                              image.stored.arch.name(), image.isLinked ? "yes" : "no",
+                              std::to_string(image.kernels), std::to_string(image.stored.bytes),
+                              image.stored.member});
+    return table;
+}
+
 Table changeTable(const Versus& versus) {
     Table table{{{"Function", ""},
                  {"Registers", "A thread, after linking.", true},
@@ -103,12 +119,13 @@ Table changeTable(const Versus& versus) {
             const auto& left = change.left.*figure;
             const auto& right = change.right.*figure;
             const auto text = [](const std::optional<std::int64_t>& value) {
-                return value ? std::to_string(*value) : "-";
+                return value ? std::to_string(*value) : "none";
             };
             table.rows.back().push_back(
-                left == right ? text(left)
-                              : text(left) + " → " + text(right) +
-                                    (left && right ? fmt::format(" ({:+})", *right - *left) : ""));
+                !left && !right ? ""
+                : left == right ? text(left)
+                                : text(left) + " → " + text(right) +
+                                      (left && right ? fmt::format(" ({:+})", *right - *left) : ""));
         }
     }
     return table;

@@ -2,6 +2,7 @@
 
 #include "core/build/symbols.h"
 #include "core/compare/comparison.h"
+#include "core/inspect/inspection.h"
 #include "core/lab/versus.h"
 #include "core/listing/occupancy.h"
 
@@ -26,6 +27,7 @@ struct Table {
 
 Table symbolTable(const std::vector<Symbol>& symbols);
 Table comparisonTable(const Comparison& comparison);
+Table imageTable(const Inspection& binary);
 Table changeTable(const Versus& versus);
 Table occupancyTable(const std::vector<Occupancy>& curve);
 

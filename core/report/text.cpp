@@ -71,6 +71,15 @@ std::string versusText(const Versus& versus) {
     return text;
 }
 
+std::string binaryText(const Inspection& binary, const std::optional<Prediction>& prediction) {
+    std::string text = fmt::format("{}: {} with {}\n\n{}\n", binary.name, binary.format,
+                                   counted(binary.images.size(), "image"), imageTable(binary).text());
+    // A line each, since one long name would pad a table of thousands.
+    for (const BinarySymbol& symbol : binary.symbols)
+        text += fmt::format("{:<10} {}\n", nameOf(symbol.kind), symbol.name);
+    return printable(prediction ? text + "\n" + describe(*prediction) + "\n" : text);
+}
+
 std::string inventoryText(const Inventory& inventory) {
     Table parts{{{"Part", ""}, {"Where", ""}}};
     for (const ToolkitPart* part : inventory.toolkit.parts())
@@ -120,6 +129,10 @@ std::string toText(const Answer& answer) {
         return reportText(*answer.report, !hasErrors(answer.findings));
     if (answer.command == Answer::Command::Export && !hasErrors(answer.findings))
         return "Exported. The folder's README says how to build and run it.\n";
+    if (answer.explanation)
+        return findingsAsText({{}, answer.explanation->findings});
+    if (answer.binary)
+        return binaryText(*answer.binary, answer.prediction);
     if (answer.versus)
         return versusText(*answer.versus);
     if (answer.inventory)

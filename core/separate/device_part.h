@@ -29,6 +29,8 @@ struct DevicePart {
     std::vector<MissingHeader> missingHeaders;
     std::vector<std::string> instances;     // That host code asks for, as name expressions.
     std::vector<Related> unknownInstances;  // Launches of a template that were not understood, with its name.
+    std::vector<Related>
+        plainKernelCalls;  // Where device code calls a kernel without <<< >>>, with its name.
     HostRun hostRun;
 };
 

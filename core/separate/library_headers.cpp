@@ -51,7 +51,7 @@ constexpr Provider kProviders[] = {
      "(a?(sin|cos|tan)h?|atan2|hypot|cbrt|sqrt|exp(2|m1)?|pow|log(2|10|1p)?|floor|ceil|trunc|l*round|l*rint|"
      "fabs|fmin|fmax|fma|fmod|copysign|erfc?|[tl]gamma|ldexp|frexp|modf)f?|is(nan|inf|finite)|signbit",
      "std"},
-    {"algorithm", "min|max|swap|clamp|vector|string|unique_ptr|shared_ptr", "std"},
+    {"algorithm", "min|max|swap|clamp|vector|string|unique_ptr|shared_ptr|iterator|(input|forward)_iterator_tag", "std"},
     {"cuda_fp16.h", "__half2?|half2|__float2half.*|__half2float"},
     {"cuda_bf16.h", "_*nv_bfloat162?"},
     {"cuComplex.h", "(make_)?cu(Float|Double)?Complex"},
@@ -115,7 +115,8 @@ HeaderFate fateOfHeader(std::string_view name, const std::vector<std::string>& t
         return HeaderFate::Compiled;
     const auto has = [name](const std::string& folder) { return isFile(fs::path(folder) / name); };
     const bool isStandard = name.find_first_of("./") == std::string_view::npos;
-    return isStandard || startsWithAny(name, kSystemHeaders) || std::ranges::any_of(toolkitFolders, has)
+    return isStandard || startsWithAny(name, kSystemHeaders) || has("/usr/include") ||
+                   std::ranges::any_of(toolkitFolders, has)
                ? HeaderFate::HostOnly
                : HeaderFate::Missing;
 }

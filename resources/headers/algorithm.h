@@ -14,6 +14,9 @@ template <class T> __device__ void swap(T& a, T& b) {
   b = old;
 }
 template <class T, class... Rest> class vector { void* words[3]; };
+struct input_iterator_tag {};
+struct forward_iterator_tag : input_iterator_tag {};
+template <class Category, class T, class... Rest> struct iterator {};
 template <class T> class unique_ptr { void* word; };
 template <class T> class shared_ptr { void* words[2]; };
 class string { void* words[4]; };

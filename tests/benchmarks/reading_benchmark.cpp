@@ -2,6 +2,7 @@
 
 #include "core/base/stopwatch.h"
 #include "core/base/strings.h"
+#include "core/rules/source_rules.h"
 #include "ui/window/main_window.h"
 #include <QApplication>
 #include <QEventLoop>
@@ -93,6 +94,10 @@ int main(int argc, char** argv) {
     measureWindow();
     const SourceFile program = readSourceFile(argv[1]).value();
     fmt::print("\"separate_ms\": {}, \"build_ms\": {}, ", separateMs(program), rebuildMs(program.text));
+    const SourceFile parent = readSourceFile(argv[2]).value();
+    const auto built = buildExperiment({{parent}});
+    fmt::print("\"rules_ms\": {}, \"rules_build_ms\": {}, ",
+               medianOf(9, [&](int) { applySourceRules(*built->program, {}); }), rebuildMs(parent.text));
     for (const int lines : {10'000, 100'000})
         fmt::print("\"separate_ms_{}\": {}, ", lines, separateMs({"a.cu", programOf(lines)}));
     const std::string groups = "#include <cooperative_groups.h>\n__global__ void k() { "

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu] [reading]"""
+"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu] [reading] [doctor]"""
 
 import contextlib
 import json
@@ -77,12 +77,32 @@ def cold():
 
 
 def reading():
-    ours = json.loads(output(BIN / "kernellab-reading-benchmark", ROOT / "tests/cases/programs/tile_flip.cu"))
+    sources = ROOT / "tests/cases/programs/tile_flip.cu", ROOT / "tests/cases/experiments/mariani_silver.cu"
+    ours = json.loads(output(BIN / "kernellab-reading-benchmark", *sources))
     show("separating a program", ours["separate_ms"], ours["build_ms"], "its build", "under 0.1")
     show("separating 100,000 lines", ours["separate_ms_100000"], ours["separate_ms_10000"], "10,000", "linear is 10")
     show("rebuild with cooperative groups", ours["groups_ms"], ours["groups_plain_ms"], "plain NVRTC", "at most 0.4")
     show("a frame of a 200,000-line listing", ours["frame_ms_200000"], ours["frame_ms_200"], "200 lines", "about 1")
+    show("source rules", ours["rules_ms"], ours["rules_build_ms"], "the build", "under 0.1")
     print(f"undo to PTX and SASS shown: {ours['undo_ms']:.1f} ms (under 20)")
+
+
+def doctor():
+    noise = (ROOT / "tests/cases/logs/make-01.log").read_bytes() + (ROOT / "tests/cases/logs/cmake-05.log").read_bytes()
+    times = {}
+    for megabytes in (5, 50):
+        log = scratch / "long.log"
+        log.write_bytes(noise * (megabytes * 10**6 // len(noise)) + b"CUDA error: 700\n")
+        times[megabytes] = median_ms(lambda log=log: lab("explain", log), 3)
+    show("a 50 MB log (under 2,000 ms)", times[50], times[5], "5 MB", "linear is 10")
+
+    library = Path(shutil.which("nvcc")).resolve().parent.parent / "lib64/libcusparse.so"
+    if not shutil.which("cuobjdump"):
+        return print("inspect: skipped, there is no cuobjdump")
+    peer = median_ms(lambda: output("cuobjdump", "-symbols", library), 1)
+    show(f"the kernels of {library.name}", median_ms(lambda: output(BIN / "kernellab", "inspect", library), 1), peer, "cuobjdump", "at most 1")
+    process = subprocess.Popen([BIN / "kernellab", "inspect", library], stdout=subprocess.DEVNULL)
+    print(f"its peak memory: {os.wait4(process.pid, 0)[2].ru_maxrss / 1024:.0f} MB (under 500)")
 
 
 def loops():
@@ -143,6 +163,6 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    for benchmark in (window, cold, loops, cpu, reading):
+    for benchmark in (window, cold, loops, cpu, reading, doctor):
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             benchmark()

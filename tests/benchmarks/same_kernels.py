@@ -16,7 +16,7 @@ folder, cache, options = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
 
 def comparable(symbols):
     """Without what differs with the file's path, and without the kernels of the libraries that host code calls."""
-    plain = [re.sub(r"^__nv_static_.*?_(_Z|(?=[a-z]\w*$))", r"\1", symbol) for symbol in symbols]
+    plain = [re.sub(r"^__nv_static_.*?_(?=_Z)", "", symbol) for symbol in symbols]
     names = subprocess.run(["c++filt"], input="\n".join(plain), text=True, capture_output=True).stdout.splitlines()
     return {name for name in names if not re.match(r"(void )?(thrust|cub)::", name)}
 

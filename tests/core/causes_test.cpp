@@ -2,8 +2,10 @@
 #include "core/doctor/causes.h"
 #include "tests/support/harness.h"
 
+#include <QDir>
 #include <QDirIterator>
 #include <QRegularExpression>
+#include <fmt/core.h>
 
 namespace kernellab {
 
@@ -26,21 +28,35 @@ private slots:
         QVERIFY(seen > 50);
     }
 
-    /// KERNELLAB_UPDATE=1 rewrites the table instead.
+    /// KERNELLAB_UPDATE=1 rewrites the page instead.
     void theDocsListEveryCause() {
-        std::string table = "| Id | Meaning | Fix | Exit |\n|---|---|---|---|\n";
-        const auto cell = [](const std::string& text) {
-            return replaceAll(replaceAll(text, "<", "\\<"), "__", "\\_\\_");
+        const auto prose = [](const std::string& text) {
+            const QRegularExpression markupOutsideCode("(<|__)(?=[^`]*(`[^`]*`[^`]*)*$)");
+            return qt(text).replace(markupOutsideCode, "\\\\1").toStdString();
         };
-        for (const Cause& cause : causes())
-            table += "| `" + cause.id + "` | " + cell(cause.meaning) + " | " + cell(cause.fix) + " | " +
-                     std::to_string(static_cast<int>(cause.exit)) + " |\n";
+        std::string text;
+        std::string group;
+        for (const Cause& cause : causes()) {
+            if (std::exchange(group, cause.group) != cause.group)
+                text += "\n## " + group + "\n";
+            text += "\n### " + cause.id + "\n\n" +
+                    prose(std::string(
+                        trim(cause.meaning + " " + cause.why + (cause.why.empty() ? "" : " ") + cause.fix)));
+            text += cause.exit == ExitStatus::CodeFailed
+                        ? "\n"
+                        : fmt::format(" Exit status {}.\n", static_cast<int>(cause.exit));
+            std::vector<std::string> fixes;
+            for (const auto& [title, fix] : fixesFor(cause))
+                if (fix != cause.fix)
+                    fixes.push_back(title.empty() ? fix : "# " + title + "\n" + fix);
+            text += fixes.empty() ? "" : "\n```\n" + join(fixes, "\n\n") + "\n```\n";
+        }
         const std::string page = readFile("docs/findings.md", 1 << 20).value();
-        const std::size_t start = page.find("| Id |");
+        const std::size_t start = page.find("\n## ");
         if (qEnvironmentVariableIsSet("KERNELLAB_UPDATE"))
-            QVERIFY(writeFileAtomically("docs/findings.md", page.substr(0, start) + table));
+            QVERIFY(writeFileAtomically("docs/findings.md", page.substr(0, start) + text));
         else
-            QCOMPARE(qt(page.substr(start)), qt(table));
+            QCOMPARE(qt(page.substr(start)), qt(text));
     }
 };
 

@@ -47,8 +47,8 @@ CodeEditor::CodeEditor(QWidget* parent) : CodeView(highlightCuda, parent) {
         indicatorDefine(severity == Severity::Note ? DotsIndicator : SquiggleIndicator,
                         indicatorOf(severity));
     // The window's menu has these keys.
-    for (const auto command :
-         {QsciCommand::ZoomIn, QsciCommand::ZoomOut, QsciCommand::LineTranspose, QsciCommand::WordPartLeft})
+    for (const auto command : {QsciCommand::ZoomIn, QsciCommand::ZoomOut, QsciCommand::LineTranspose,
+                               QsciCommand::WordPartLeft, QsciCommand::LineDelete})
         standardCommands()->find(command)->setKey(0);
     CodeEditor::applyColors();
 }
@@ -142,7 +142,7 @@ void CodeEditor::paintLine(QPainter& painter, int line, const QRect& area) {
     QColor veil = colors().paper;
     veil.setAlpha(120);
     painter.fillRect(area, veil);
-    const QString hint = tr("host only: not compiled  ");
+    const QString hint = range->isIncludes ? tr("left out  ") : tr("host only: not compiled  ");
     const long textEnd = send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEENDPOSITION, line));
     painter.setPen(colors().faint);
     if (range->first == line + 1 && textEnd + fontMetrics().horizontalAdvance(hint) < area.right())

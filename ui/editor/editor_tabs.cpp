@@ -2,6 +2,10 @@
 
 #include "ui/widgets/plain_text.h"
 
+#include "core/base/strings.h"
+#include "core/binary/container.h"
+#include "core/doctor/explanation.h"
+#include "ui/findings/findings_pane.h"
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QFileInfo>
@@ -111,6 +115,18 @@ Document* EditorTabs::open(const QString& path) {
         return nullptr;
     }
     const std::string name = canonicalName(path.toStdString());
+    const std::string start =
+        InputFile::open(name).map([](const InputFile& file) { return file.read(0, 1 << 16); }).value_or("");
+    const QString ending = QFileInfo(path).suffix().toLower();
+    if (looksLikeBinary(start) || ending == "cubin" || ending == "fatbin") {
+        emit binaryChosen(path);
+        return nullptr;
+    }
+    if (ending == "log" || ((ending == "txt" || ending == "out" || ending == "err") &&
+                            !contains(decodeLog(start), "__global__ void"))) {
+        emit logChosen(path);
+        return nullptr;
+    }
     Document* document = find(name);
     if (!document) {
         Result<DecodedText> file = readTextFile(name);

@@ -45,7 +45,9 @@ signals:
     void currentChanged();
     void currentEdited();
     void resultsChosen(const QString& path);  // Opened like a source, and shown elsewhere.
-    void stateChanged();                      // The current document's title, format or cursor.
+    void logChosen(const QString& path);
+    void binaryChosen(const QString& path);
+    void stateChanged();  // The current document's title, format or cursor.
 
 private:
     Document* add(int id, const Draft& draft);

@@ -5,10 +5,12 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QItemSelectionModel>
 #include <QPushButton>
 #include <QSplitter>
 #include <QTextBrowser>
 #include <QTreeView>
+#include <QUrl>
 
 namespace kernellab {
 namespace {
@@ -18,19 +20,25 @@ QString paragraph(const QString& html) {
 }
 
 QString detailHtml(const Finding& finding) {
-    QString html = paragraph("<b>" + qt(finding.message).toHtmlEscaped() + "</b>");
+    const QString message = qt(finding.message).toHtmlEscaped();
+    QString html = paragraph("<b>" + message.section('\n', 0, 0) + "</b>");
+    if (message.contains('\n'))
+        html += paragraph(message.section('\n', 1));
+    // Several lines are something to paste.
+    const QString fix = qt(finding.fix).toHtmlEscaped();
+    if (!fix.isEmpty())
+        html += paragraph(fix.contains('\n') ? "<code>" + fix + "</code>" : fix);
     for (std::size_t i = 0; i < finding.related.size(); ++i)
         html += paragraph(QString("<a href='#%1'>%2</a>: %3")
                               .arg(QString::number(i), shortPlace(finding.related[i].where).toHtmlEscaped(),
                                    qt(finding.related[i].message).toHtmlEscaped()));
-    if (!finding.fix.empty())
-        html += paragraph(qt(finding.fix).toHtmlEscaped());
+
     return html;
 }
 
 }  // namespace
 
-FindingsPane::FindingsPane(QWidget* parent)
+FindingsPane::FindingsPane(Qt::Orientation layout, QWidget* parent)
     : Pane(parent), list_(makeRowView(model_, tr("Findings"))), detail_(new QTextBrowser),
       remedy_(new QPushButton) {
     detail_->setAccessibleName(tr("The finding and its fix"));
@@ -43,10 +51,10 @@ FindingsPane::FindingsPane(QWidget* parent)
     sideColumn->setContentsMargins(6, 4, 6, 6);
     sideColumn->addWidget(detail_, 1);
     sideColumn->addWidget(remedy_, 0, Qt::AlignLeft);
-    auto* split = new QSplitter;
+    auto* split = new QSplitter(layout);
     split->addWidget(list_);
     split->addWidget(side);
-    split->setSizes({6000, 4000});
+    split->setSizes(layout == Qt::Horizontal ? QList{5500, 4500} : QList{2000, 8000});
     column().addWidget(split);
 
     connect(list_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -79,6 +87,7 @@ const Finding* FindingsPane::current() const {
 void FindingsPane::showDetail() {
     const Finding* finding = current();
     detail_->setHtml(finding ? detailHtml(*finding) : QString());
+    emit currentChanged();
     remedy_->setVisible(finding && finding->remedy);
     if (finding && finding->remedy)
         remedy_->setText(withoutMnemonic(qt(finding->remedy->label)));

@@ -2,6 +2,7 @@
 
 #include "ui/findings/findings_model.h"
 #include "ui/widgets/pane.h"
+#include <QTreeView>
 
 class QPushButton;
 class QTextBrowser;
@@ -12,7 +13,9 @@ namespace kernellab {
 class FindingsPane : public Pane {
     Q_OBJECT
 public:
-    explicit FindingsPane(QWidget* parent = nullptr);
+    explicit FindingsPane(Qt::Orientation layout = Qt::Horizontal, QWidget* parent = nullptr);
+
+    const Finding* current() const;
 
     void setFindings(Findings findings);
     const Findings& findings() const { return model_.findings(); }
@@ -24,8 +27,9 @@ signals:
     void placeChosen(const Location& where);
     void remedyChosen(const Remedy& remedy);
 
+    void currentChanged();
+
 private:
-    const Finding* current() const;
     void showDetail();
     void chooseCurrent();
 

@@ -31,17 +31,19 @@ void RunController::warmUp() {
         [this](int id) { runnerProcessId_ = id; });
 }
 
-void RunController::start(Job job, const std::shared_ptr<const Build>& build) {
+void RunController::start(Job job, const std::shared_ptr<const Build>& build, DeviceChoice device) {
     busy_ = true;
     jobStop_ = {};
-    options.onPartial = [this](const Comparison& soFar) {
+    RunOptions chosen = options;
+    chosen.device = device;
+    chosen.onPartial = [this](const Comparison& soFar) {
         worker_.deliver([this, soFar] { emit compared(soFar); });
     };
     const auto onProgress = [this](const Progress& progress) {
         worker_.deliver([this, progress] { emit progressed(progress); });
     };
     worker_.post(
-        [this, job, build, chosen = options, control = Control{jobStop_.get_token(), onProgress}] {
+        [this, job, build, chosen, control = Control{jobStop_.get_token(), onProgress}] {
             return (session_.*job)(*build, chosen, control);
         },
         [this](const Report& report) {

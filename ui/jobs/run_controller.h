@@ -20,7 +20,7 @@ public:
     const std::optional<protocol::Machine>& machine() const { return machine_; }
     std::optional<int> gpuSm() const;
 
-    void start(Job job, const std::shared_ptr<const Build>& build);
+    void start(Job job, const std::shared_ptr<const Build>& build, DeviceChoice device);
     void stop() { jobStop_.request_stop(); }
     bool isBusy() const { return busy_; }
 

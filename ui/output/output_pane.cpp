@@ -4,10 +4,7 @@
 
 namespace kernellab {
 
-OutputPane::OutputPane(QWidget* parent)
-    : Pane(parent), view_(new CodeView([](std::string_view text) {
-          return std::string(text.size(), static_cast<char>(TextStyle::Plain));
-      })) {
+OutputPane::OutputPane(QWidget* parent) : Pane(parent), view_(new CodeView(highlightNothing)) {
     view_->setAccessibleName(tr("Output"));
     view_->setReadOnly(true);
     view_->send(CodeView::SCI_SETUNDOCOLLECTION, 0);

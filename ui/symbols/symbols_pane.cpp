@@ -1,9 +1,13 @@
 #include "ui/symbols/symbols_pane.h"
 
+#include "core/lab/quick_fixes.h"
+#include "ui/widgets/plain_text.h"
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QHeaderView>
+#include <QItemSelectionModel>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QTreeView>
 
 namespace kernellab {
@@ -27,7 +31,20 @@ SymbolsPane::SymbolsPane(QWidget* parent)
         tr("Also list the symbols of cudadevrt and of the compiler that your code does not name"));
     QBoxLayout& controls = addControls();
     controls.addWidget(filter, 1);
+    auto* fix = new QPushButton;
+    fix->hide();
+    controls.addWidget(fix);
     controls.addWidget(internal_);
+    connect(&model_, &TableModel::modelReset, fix, &QWidget::hide);
+    connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, fix, [this, fix] {
+        const auto remedy = currentFix();
+        fix->setVisible(remedy.has_value());
+        fix->setText(remedy ? withoutMnemonic(qt(remedy->label)) + "…" : QString());
+    });
+    connect(fix, &QPushButton::clicked, this, [this] {
+        if (const auto remedy = currentFix())
+            emit remedyChosen(*remedy);
+    });
     column().addWidget(view_, 1);
 
     connect(filter, &QLineEdit::textChanged, &sorted_, &QSortFilterProxyModel::setFilterFixedString);
@@ -35,6 +52,11 @@ SymbolsPane::SymbolsPane(QWidget* parent)
     connect(view_, &QTreeView::activated, this, [this](const QModelIndex& index) {
         emit symbolChosen(Symbol(listed_[sorted_.mapToSource(index).row()]));
     });
+}
+
+std::optional<Remedy> SymbolsPane::currentFix() const {
+    const QModelIndex row = sorted_.mapToSource(view_->currentIndex());
+    return row.isValid() && quickFixFor ? quickFixFor(listed_[row.row()]) : std::nullopt;
 }
 
 void SymbolsPane::setSymbols(std::vector<Symbol> symbols) {

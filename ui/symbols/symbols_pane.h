@@ -3,7 +3,9 @@
 #include "ui/widgets/pane.h"
 #include "ui/widgets/table_model.h"
 
+#include <QAbstractItemModel>
 #include <QSortFilterProxyModel>
+#include <QTreeView>
 
 class QCheckBox;
 
@@ -19,11 +21,16 @@ public:
     /// As sorted and filtered.
     QAbstractItemModel& rows() { return sorted_; }
 
+    /// Gives the quick fix that the button offers for the current row.
+    std::function<std::optional<Remedy>(const Symbol&)> quickFixFor;
+
 signals:
+    void remedyChosen(const Remedy& remedy);
     void symbolChosen(const Symbol& symbol);
 
 private:
     void fill();
+    std::optional<Remedy> currentFix() const;
 
     std::vector<Symbol> all_, listed_;
     TableModel model_;

@@ -11,6 +11,11 @@
 
 namespace kernellab {
 
+std::string highlightNothing(std::string_view text) {
+    std::string styles(text.size(), static_cast<char>(TextStyle::Plain));
+    return styles;
+}
+
 QFont codeFont() {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     font.setPointSizeF(std::max(10.0, QApplication::font().pointSizeF()));

@@ -35,6 +35,8 @@ enum class TextStyle : char {
 /// that the next line cannot be styled without this one.
 using Highlighter = std::string (*)(std::string_view text);
 
+std::string highlightNothing(std::string_view text);
+
 QFont codeFont();
 
 /// Highlighted text with line numbers, in the theme's colours. Only what is on view is styled.

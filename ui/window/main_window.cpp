@@ -39,6 +39,9 @@ MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, con
     restoreLayout();
     connect(&bench_, &Workbench::findingsChanged, this, &MainWindow::offerRemedy);
 
+    connect(tabs_, &EditorTabs::logChosen, this,
+            [this](const QString& path) { explainLog().openFile(path); });
+    connect(tabs_, &EditorTabs::binaryChosen, this, [this](const QString& path) { inspectBinary(path); });
     tabs_->restoreRecovered();
     // Results come last, since a new tab clears the panes.
     const QStringList results =
@@ -57,6 +60,22 @@ MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, con
 MainWindow::~MainWindow() {
     for (QWidget* child : findChildren<QWidget*>())
         child->blockSignals(true);
+}
+
+LogWindow& MainWindow::explainLog() {
+    auto* window = new LogWindow(this);
+    window->setAttribute(Qt::WA_DeleteOnClose);
+    window->show();
+    window->log().setFocus();
+    return *window;
+}
+
+BinaryWindow& MainWindow::inspectBinary(const QString& path) {
+    auto* window = new BinaryWindow(bench_.runs().gpuSm().value_or(kDefaultSm), this);
+    window->setAttribute(Qt::WA_DeleteOnClose);
+    window->openFile(path);
+    window->show();
+    return *window;
 }
 
 void MainWindow::restoreLayout() {

@@ -4,6 +4,10 @@
 #include "ui/window/lab_tool_bar.h"
 #include "ui/window/panes.h"
 
+#include "core/doctor/explanation.h"
+#include "ui/doctor/binary_window.h"
+#include "ui/doctor/log_window.h"
+#include <QCloseEvent>
 #include <QMainWindow>
 
 namespace kernellab {
@@ -24,6 +28,10 @@ public:
 
     /// Offers the one-click fix of the first error or warning that has one.
     Banner& remedyBanner() { return *remedyBanner_; }
+
+    /// Each shows a window of its own, which goes when it is closed.
+    LogWindow& explainLog();
+    BinaryWindow& inspectBinary(const QString& path);
 
 protected:
     void closeEvent(QCloseEvent* event) override;

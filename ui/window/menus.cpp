@@ -10,6 +10,7 @@
 #include <QActionGroup>
 #include <QApplication>
 #include <QDockWidget>
+#include <QFileDialog>
 #include <QInputDialog>
 #include <QMenu>
 #include <QMenuBar>
@@ -209,6 +210,15 @@ void addMenus(MainWindow& window) {
     addCodeMenu(*bar.addMenu(menuText("&Code")), &window.tabs());
     addViewMenu(*bar.addMenu(menuText("&View")), window);
     addRunMenu(*bar.addMenu(menuText("&Run")), window);
+    QMenu* doctor = bar.addMenu(menuText("D&octor"));
+    doctor->addAction(menuText("Explain a &log…"), QKeySequence("Ctrl+Shift+L"), &window,
+                      [&window] { window.explainLog(); });
+    doctor->addAction(menuText("Inspect a &binary…"), QKeySequence("Ctrl+Shift+B"), &window, [&window] {
+        if (const QString path = QFileDialog::getOpenFileName(
+                &window, menuText("Inspect a cubin, fatbin, PTX, object, library or executable"));
+            !path.isEmpty())
+            window.inspectBinary(path);
+    });
     bar.addMenu(menuText("&Help"))->addAction(menuText("&About Kernel Lab"), &window, [&window] {
         QMessageBox::about(&window, menuText("About Kernel Lab"),
                            menuText("Kernel Lab " KERNELLAB_VERSION

@@ -3,6 +3,7 @@
 #include "ui/widgets/plain_text.h"
 
 #include "core/doctor/causes.h"
+#include "core/lab/quick_fixes.h"
 #include "core/listing/ptx_listing.h"
 #include "core/listing/sass_listing.h"
 #include <QDockWidget>
@@ -66,6 +67,8 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
 void Panes::connectCodePanes() {
     connect(sass, &ListingPane::liveRegistersWanted, this, &Panes::disassemble);
     connect(kernel, &KernelPane::sassWanted, this, &Panes::disassemble);
+    symbols->quickFixFor = [this](const Symbol& symbol) { return quickFixFor(*bench_.build(), symbol); };
+    connect(symbols, &SymbolsPane::remedyChosen, &bench_, &Workbench::apply);
     connect(&kernel->diagram(), &DiagramView::placeChosen, &tabs_, &EditorTabs::reveal);
     connect(symbols, &SymbolsPane::symbolChosen, this, [this](const Symbol& symbol) {
         ptx->selectFunction(symbol.name);

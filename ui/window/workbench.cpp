@@ -1,7 +1,10 @@
 #include "ui/window/workbench.h"
 
 #include "core/doctor/causes.h"
+#include "core/lab/quick_fixes.h"
 #include "core/listing/listing.h"
+#include "ui/doctor/fix_dialog.h"
+#include "ui/widgets/plain_text.h"
 
 namespace kernellab {
 
@@ -120,9 +123,9 @@ void Workbench::setDevrt(bool on) {
 
 void Workbench::apply(const Remedy& remedy) {
     switch (remedy.kind) {
-    case Remedy::Kind::SetArch: return setArch(QString::fromStdString(remedy.value));
-    case Remedy::Kind::EnableRdc: return setRdc(true);
-    case Remedy::Kind::EnableDevrt: return setDevrt(true);
+    case Remedy::Kind::SetArch:
+    case Remedy::Kind::EnableRdc:
+    case Remedy::Kind::EnableDevrt: return changeOption(remedy);
     case Remedy::Kind::PrependText:
         tabs_.current()->editor().insertLines(0, remedy.value);
         return start(&Session::run);
@@ -130,15 +133,39 @@ void Workbench::apply(const Remedy& remedy) {
         tabs_.openText(
             {fs::path(tabs_.current()->name()).replace_extension().string() + "_kernel.cu", remedy.value});
         return;
-    case Remedy::Kind::ReplaceText:
-    case Remedy::Kind::ReplayOnCpu: return;
+    case Remedy::Kind::ReplaceText: return changeText(remedy);
+    case Remedy::Kind::ReplayOnCpu: return start(lastJob_, DeviceChoice::Cpu);
     }
 }
 
-void Workbench::start(RunController::Job job) {
+void Workbench::changeOption(const Remedy& remedy) {
+    Document* document = tabs_.current();
+    const Overrides before = document->overrides;
+    applyToOptions(remedy, document->overrides);
+    rebuild();
+    document->banner().present(Severity::Note, tr("Done: %1.").arg(qt(remedy.label)),
+                               {{tr("Undo"),
+                                 [this, document, before] {
+                                     document->overrides = before;
+                                     rebuild();
+                                 }},
+                                {tr("Dismiss"), [] {}}});
+}
+
+void Workbench::changeText(const Remedy& remedy) {
+    // The fix is the whole new text, so it holds only for the text that was built.
+    const QPointer<Document> document = tabs_.current();
+    const std::string text = document->source().text;
+    if (build_ && text == build_->request.sources[0].text && confirmFix(tabs_, remedy, text) && document &&
+        document->source().text == text)
+        document->editor().replaceSource(remedy.value);
+}
+
+void Workbench::start(RunController::Job job, std::optional<DeviceChoice> onlyThisOnce) {
     if (isRunning() || tabs_.current()->isForReading())
         return;
-    waitingJob_ = job;
+    waitingJob_ = lastJob_ = job;
+    waitingDevice_ = onlyThisOnce;
     tabs_.current()->settleEdits();
     tabs_.current()->release();
     // A header or a further source may have changed on disk.
@@ -154,7 +181,7 @@ void Workbench::startWaitingJob() {
     const RunController::Job job = std::exchange(waitingJob_, nullptr);
     runDocument_ = tabs_.current();
     if (build_->ok())
-        runs_.start(job, build_);
+        runs_.start(job, build_, waitingDevice_.value_or(runs_.options.device));
     else
         onFinished({build_->findings});
 }

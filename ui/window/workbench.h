@@ -31,7 +31,7 @@ public:
     void apply(const Remedy& remedy);
 
     /// Waits for the build of the text as it is now.
-    void start(RunController::Job job);
+    void start(RunController::Job job, std::optional<DeviceChoice> onlyThisOnce = {});
     void stop();
 
     /// A second call, or a new build, drops the first.
@@ -49,6 +49,8 @@ signals:
 
 private:
     void onBuilt(const std::shared_ptr<const Build>& build);
+    void changeOption(const Remedy& remedy);
+    void changeText(const Remedy& remedy);
     void askNvcc(BuildRequest request);
     void onMachineKnown();
     void onFinished(const Report& report);
@@ -60,6 +62,8 @@ private:
     Findings runFindings_;
     bool building_ = false;
     RunController::Job waitingJob_ = nullptr;
+    RunController::Job lastJob_ = nullptr;
+    std::optional<DeviceChoice> waitingDevice_;
     RunController runs_;
     Worker builder_;
     Worker disassembler_;

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/base/finding.h"
+#include <QWidget>
+
+namespace kernellab {
+
+/// Shows what a remedy would change in `text`. True if the user wants it.
+bool confirmFix(QWidget& parent, const Remedy& remedy, std::string_view text);
+
+}  // namespace kernellab
