@@ -14,6 +14,8 @@
 #include "core/listing/ptx_listing.h"
 #include "core/listing/sass_listing.h"
 #include "core/report/tables.h"
+#include "core/report/trace_formats.h"
+#include "ui/launches/timeline_painter.h"
 #include <algorithm>
 #include <fmt/core.h>
 
@@ -84,7 +86,8 @@ Status checkOutputs(const Invocation& call) {
         return fail("wrong-call", "A cubin is binary: name a file for it with -o.");
     if (!call.chartFile.empty() && !isChartFileName(call.chartFile))
         return fail("wrong-call", "The name of a chart must end in .svg or .png.");
-    std::vector outputs{call.output, call.resultFile, call.csvFile, call.chartFile, call.linkedFile};
+    std::vector outputs{call.output,    call.resultFile, call.csvFile,
+                        call.chartFile, call.linkedFile, call.chromeFile};
     for (const auto& written : call.run.write)
         outputs.push_back(written.second);
     for (const std::string& file : call.files)
@@ -132,6 +135,8 @@ void buildAndRun(const Invocation& call, std::vector<SourceFile> sources, Answer
         answer.report.emplace();
     else if (answer.command == Answer::Command::Run)
         answer.report = session.run(*answer.build, call.run);
+    else if (answer.command == Answer::Command::Trace)
+        answer.report = session.trace(*answer.build, call.run);
     else
         answer.report = session.compare(*answer.build, call.run);
     if (device)
@@ -172,6 +177,12 @@ Status keepComparison(const Invocation& call, const Comparison& comparison,
                                   : saveChart(comparison, baseline ? &*baseline : nullptr, call.chartFile);
 }
 
+Status keepTrace(const Invocation& call, const std::shared_ptr<const Trace>& trace) {
+    if (!call.chromeFile.empty())
+        KL_CHECK(writeFileAtomically(call.chromeFile, toChromeTrace(*trace)));
+    return call.chartFile.empty() ? Status() : saveTimeline(trace, call.chartFile);
+}
+
 Status performOnFiles(const Invocation& call, Answer& answer) {
     KL_CHECK(checkOutputs(call));
     if (call.command == Answer::Command::Explain)
@@ -187,10 +198,12 @@ Status performOnFiles(const Invocation& call, Answer& answer) {
         answer.report->device = answer.report->comparison->device;
     } else {
         KL_ASSIGN(std::vector<SourceFile> sources, readSources(call.files));
-        if (call.command != Answer::Command::Run && call.command != Answer::Command::Compare)
+        if (!answer.runsKernels())
             return build(call, std::move(sources), answer);
         buildAndRun(call, std::move(sources), answer);
     }
+    if (answer.report->trace)
+        return keepTrace(call, answer.report->trace);
     return answer.report->comparison ? keepComparison(call, *answer.report->comparison, baseline) : Status();
 }
 

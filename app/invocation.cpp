@@ -80,7 +80,7 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command which, const char*
         addBuildOptions(command, call);
         addDeviceOptions(command, call);
     }
-    if (which == Command::Run || which == Command::Compare) {
+    if (Answer{which}.runsKernels()) {
         addRepeatable(command, "--print", call.run.print, "BUFFER", "Print this buffer afterwards");
         const auto write = [&call](const std::vector<std::string>& pairs) {
             for (const std::string& pair : pairs) {
@@ -150,6 +150,11 @@ void addCommands(CLI::App& app, Invocation& call) {
         ->transform(CLI::IsMember({"ptx", "sass"}, CLI::ignore_case));
 
     addCommand(app, call, Command::Run, "run", "Run the file's [[launch]] list");
+    CLI::App& trace = addCommand(app, call, Command::Trace, "trace",
+                                 "Run, and list every grid, launched from host or device");
+    trace.add_option("--chrome", call.chromeFile, "Write the trace for Perfetto")->type_name("OUT.json");
+    trace.add_option("--chart", call.chartFile, "Write the timeline")->type_name("OUT.svg|png");
+
     CLI::App& compare =
         addCommand(app, call, Command::Compare, "compare", "Time the file's [loop] in every way of looping");
     compare

@@ -16,7 +16,7 @@ struct Invocation {
     std::string emitKind;
     std::string exportTarget, strategy;
     std::vector<std::string> variants;  // For the second build of `diff`.
-    std::string otherFile;
+    std::string otherFile, chromeFile;
     std::string lookUp, driverVersion, linkedFile;
     int image = -1;
     std::string output;

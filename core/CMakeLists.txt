@@ -24,7 +24,7 @@ add_custom_command(OUTPUT embedded_files.cpp
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
 
 add_library(kernellab_core STATIC embedded_files.cpp)
-kernellab_add_folders(kernellab_core source separate binary build listing assist doctor rules inspect experiment plan run compare lab export report)
+kernellab_add_folders(kernellab_core source separate binary build listing assist doctor rules inspect experiment plan run trace compare lab export report)
 target_link_libraries(kernellab_core PUBLIC kernellab_common
   PRIVATE cuda_headers tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json PkgConfig::ELFUTILS PkgConfig::RE2
             PkgConfig::PACKING)

@@ -143,6 +143,15 @@ std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sourc
     return program;
 }
 
+std::shared_ptr<const Program> relinked(const Program& program, std::vector<UnitPointer> units) {
+    auto changed = std::make_shared<Program>(program);
+    changed->units = std::move(units);
+    Result<LinkOutput> linked = linkUnits(*changed, program.options.arch);
+    changed->findings = linked ? Findings() : linked.error();
+    changed->cubin = linked && !program.options.arch.isVirtual ? std::move(linked->cubin) : Bytes();
+    return changed;
+}
+
 Result<Bytes> cubinFor(const Program& program, int gpuSm) {
     const Arch& arch = program.options.arch;
     if (!arch.runsOn(gpuSm)) {

@@ -13,6 +13,10 @@ std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sourc
                                             const BuildOptions& options, const PtxRewrite& rewrite = {},
                                             const std::stop_token& stop = {});
 
+/// The program with these units in place of its own, linked.
+std::shared_ptr<const Program> relinked(const Program& program,
+                                        std::vector<std::shared_ptr<const Unit>> units);
+
 /// One file, without a link.
 Result<std::shared_ptr<const Unit>> compileUnit(const SourceFile& source, const BuildOptions& options);
 

@@ -49,7 +49,7 @@ void Referee::judge(const protocol::Outcome& outcome, Row& row) {
     findings_.push_back(std::move(finding));
 }
 
-Status Referee::verify() {
+Status Referee::verify(const std::map<std::string, Findings>& lost) {
     const std::string reference(kReferenceStrategy);
     for (const Strategy& strategy : contest_.strategies) {
         if (!strategy.whyNot.empty()) {
@@ -58,7 +58,7 @@ Status Referee::verify() {
         }
         control_.report({"Checking " + strategy.name});
         const bool isReference = strategy.name == reference;
-        const auto outcome = runner_.ask<protocol::Outcome>(
+        auto outcome = runner_.ask<protocol::Outcome>(
             protocol::Execute{strategy.schedule, protocol::kInputs, isReference ? "" : reference,
                               strategy.name, contest_.loop.tolerance, strategy.name,
                               isReference ? contest_.checks : std::vector<Check>()},
@@ -89,6 +89,8 @@ Status Referee::verify() {
         rows_.back().steps = steps_;
         if (outcome->timing && outcome->timing->setupUs > 0)
             rows_.back().setupUs = outcome->timing->setupUs;
+        if (const auto own = lost.find(strategy.name); own != lost.end())
+            append(outcome->failedLaunches, own->second);
         judge(*outcome, rows_.back());
         if (outcome->timing && rows_.back().matches())
             roundSeconds_ += outcome->timing->wallUs * 1e-6;

@@ -13,7 +13,9 @@ public:
             const Control& control);
 
     /// Runs each strategy once, which also warms it up, and compares its output with the reference's.
-    Status verify();
+    /// `lost` has the launches of the user's own code that failed, by strategy, where the device does not
+    /// tell.
+    Status verify(const std::map<std::string, Findings>& lost);
 
     /// Samples the strategies that match, in turn, until their noise is under 1 % or `budgetSeconds` are
     /// spent.

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "core/ptx/edits.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -16,17 +17,7 @@ std::string_view textIn(const Unit& unit, ptx::TextRange range) {
     return std::string_view(unit.output.ptx).substr(range.begin, range.end - range.begin);
 }
 
-using Edits = std::vector<std::pair<ptx::TextRange, std::string>>;
-
-std::string edited(const Unit& unit, ptx::TextRange range, Edits edits) {
-    std::sort(edits.begin(), edits.end(),
-              [](const auto& a, const auto& b) { return a.first.begin < b.first.begin; });
-    std::string text;
-    for (const auto& [replaced, replacement] : edits)
-        text.append(textIn(unit, {std::exchange(range.begin, replaced.end), replaced.begin}))
-            .append(replacement);
-    return text.append(textIn(unit, range));
-}
+using ptx::Edits;
 
 bool isBlockBarrier(const ptx::Instruction& instruction) {
     return (instruction.mnemonic() == "bar" || instruction.mnemonic() == "barrier") &&
@@ -73,7 +64,7 @@ public:
         for (const ptx::Variable& variable : step_.variables)
             if (variable.space == ptx::Space::Shared)
                 edits.push_back({{variable.text.begin, variable.text.end + 1}, ""});
-        return edited(unit_, step_.bodyText, std::move(edits));
+        return ptx::edited(unit_.output.ptx, step_.bodyText, std::move(edits));
     }
 
     /// It also keeps the next block from reusing shared memory too early.
@@ -195,7 +186,7 @@ std::string withStepInlined(const Unit& unit, const std::string& step) {
                 edits.push_back({{function.bodyText.begin, function.bodyText.begin},
                                  fmt::format("\n\t{};", textIn(unit, variable.text))});
     }
-    return edited(unit, {0, unit.output.ptx.size()}, std::move(edits));
+    return ptx::edited(unit.output.ptx, {0, unit.output.ptx.size()}, std::move(edits));
 }
 
 }  // namespace kernellab

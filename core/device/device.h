@@ -72,6 +72,7 @@ public:
     /// What only a device that sees every device launch can tell.
     virtual std::optional<std::uint64_t> launchesBetweenMarks() { return std::nullopt; }
     virtual Findings takeFailedLaunches() { return {}; }
+    virtual GridLog takeGridLog() { return {}; }
 
     /// What device printf wrote since the last call.
     virtual std::string takePrinted() = 0;

@@ -4,6 +4,7 @@
 
 #include "core/base/strings.h"
 #include "core/doctor/causes.h"
+#include "core/protocol/launch_errors.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -36,15 +37,13 @@ void offerReplay(Findings& findings) {
 }
 
 Finding lostLaunch(int cudaError) {
-    switch (cudaError) {
-    case -1: return error("gpu-error", "The chain of tail launches broke off before its last step.");
-    case 9:
-        return error("invalid-launch-config", "A device launch failed with cudaErrorInvalidConfiguration.");
-    case 69: return error("pending-launch-limit", "A device launch failed: too many launches were pending.");
-    case 701:
-        return error("too-many-resources", "A device launch failed with cudaErrorLaunchOutOfResources.");
-    default: return error("gpu-error", fmt::format("A device launch failed with cudaError {}.", cudaError));
-    }
+    if (cudaError == -1)
+        return error("gpu-error", "The chain of tail launches broke off before its last step.");
+    const ErrorText known = errorText(cudaError);
+    return error(known.findingId,
+                 cudaError == kTooManyPending
+                     ? "A device launch failed: too many launches were pending."
+                     : fmt::format("A device launch failed with {} ({}).", known.name, cudaError));
 }
 
 }  // namespace kernellab

@@ -256,6 +256,11 @@ std::shared_ptr<const Build> buildExperiment(const BuildRequest& request, const 
     return build;
 }
 
+const Result<Instrumented>& Build::counting() const {
+    std::call_once(isCounting_, [this] { counting_ = withFailureCounts(*program); });
+    return counting_;
+}
+
 std::string describeOptions(const Build& build) {
     const BuildOptions& options = build.program->options;
     std::string text = fmt::format("--arch {} --std {}{}{}", options.arch.name(), options.standard,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/plan/plan.h"
+#include "core/trace/instrument.h"
+#include <mutex>
 #include <stop_token>
 
 namespace kernellab {
@@ -40,6 +42,13 @@ struct Build {
     Findings findings;                       // Ready to show.
 
     bool ok() const { return !hasErrors(findings); }
+
+    /// The program that Run gives a GPU if it launches children. The first call makes it, on any thread.
+    const Result<Instrumented>& counting() const;
+
+private:
+    mutable std::once_flag isCounting_;
+    mutable Result<Instrumented> counting_;
 };
 
 /// Builds, and checks the block against the kernels. Runs nothing.

@@ -2,6 +2,7 @@
 
 #include "core/build/program.h"
 #include "core/compare/comparison.h"
+#include "core/trace/trace.h"
 
 namespace kernellab {
 
@@ -41,6 +42,7 @@ struct Report {
     std::vector<std::string>
         outputs;  // The strategies whose buffers can be read, as snapshots of those names.
     std::vector<BufferValues> values;  // Of the buffers that were asked for.
+    std::shared_ptr<const Trace> trace;
     std::optional<Comparison> comparison;
     std::optional<Comparison> recorded;  // A GPU's times for the same experiment, where this device has none.
 

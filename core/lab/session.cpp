@@ -15,6 +15,7 @@
 #include <fmt/chrono.h>
 
 #include "core/lab/quick_fixes.h"
+#include "core/trace/readback.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -51,24 +52,42 @@ public:
         return std::move(report_);
     }
 
-    Status run() {
+    Status run() { return runLaunches(false); }
+    Status trace() { return runLaunches(true); }
+
+    Status runLaunches(bool traces) {
         if (build_.experiment.launches().empty())
             return fail(nothingToRun(build_, "[[launch]]"));
         KL_ASSIGN(const Params params,
                   resolveParams(build_.experiment, build_.request.overrides.assignments));
         KL_ASSIGN(Plan plan, makePlan({build_.experiment, *build_.program}, params));
-        KL_CHECK(load(*build_.program, {{}, plan.limits, {}, std::move(plan.buffers)}, control_));
+        KL_ASSIGN(report_.device, session_.chooseDevice(options_.device, control_));
+        KL_ASSIGN(const std::optional<Instrumented> watched, instrumentFor(plan, traces));
+        const int failures = watched ? addFailureBuffer(*watched, plan.buffers) : -1;
+        const int records = watched && traces ? addRecordBuffer(plan.buffers, plan.launches) : -1;
+        logsGrids_ = traces;
+        KL_CHECK(load(watched ? *watched->program : *build_.program,
+                      {{}, plan.limits, {}, std::move(plan.buffers)}, control_));
 
         control_.report({"Running"});
         const Stopwatch clock;
-        const auto outcome = runner_.ask<protocol::Outcome>(
-            protocol::Execute{{Drive::InOrder, plan.launches}, {}, {}, {}, 0, {}, plan.checks},
+        auto outcome = runner_.ask<protocol::Outcome>(
+            protocol::Execute{{Drive::InOrder, plan.launches}, {}, {}, {}, 0, {}, plan.checks, failures},
             options_.timeoutSeconds, control_);
         report_.printed = runner_.takePrinted();
         report_.run = stageOf(outcome.map([](const auto&) {}), clock);
         if (!outcome)
             return Failure(outcome.error());
-        append(report_.findings, outcome->failedLaunches);
+        append(report_.findings,
+               watched ? readFailures(*watched, outcome->readBack, plan.limits) : outcome->failedLaunches);
+        if (records >= 0) {
+            KL_ASSIGN(
+                outcome->log, readRecords(*watched, plan.launches, [&](std::uint64_t count) {
+                    return session_.read({{}, {}, count, records, {}, session_.jobs_}, {0, count}, control_);
+                }));
+        }
+        if (traces)
+            keepTrace(*outcome);
         append(report_.findings, outcome->failedChecks);
         // The time that the simulator took says nothing about the kernels.
         report_.run = {report_.ok() ? StageReport::State::Done : StageReport::State::Failed,
@@ -116,10 +135,69 @@ public:
     }
 
 private:
+    /// The CPU device sees every launch by itself.
+    Result<std::optional<Instrumented>> instrumentFor(const Plan& plan, bool traces) {
+        if (report_.device->kind == DeviceKind::Cpu)
+            return std::nullopt;
+        if (traces)
+            return withTracing(*build_.program, plan.launches.size());
+        if (!launchesChildren(*build_.program) || !environmentVariable("KERNELLAB_NO_WRAPPER").empty())
+            return std::nullopt;
+        if (build_.counting())
+            return *build_.counting();
+        report_.findings.push_back(warning("cannot-trace", "A device launch that fails will go unnoticed. " +
+                                                               build_.counting().error()[0].message));
+        return std::nullopt;
+    }
+
+    void keepTrace(protocol::Outcome& outcome) {
+        Trace trace = makeTrace(std::move(outcome.log), report_.device->kind == DeviceKind::Gpu);
+        trace.program = build_.program;
+        for (const BufferHandle& buffer : handles_)
+            trace.buffers.push_back({buffer.name, outcome.addresses.at(buffer.index),
+                                     buffer.count * buffer.type.size, buffer.type.size});
+        if (trace.dropped > 0)
+            report_.findings.push_back(
+                warning("trace-full", fmt::format("The trace holds {} grids, and dropped the {} after them.",
+                                                  withCommas(kMaxTracedGrids),
+                                                  counted(trace.dropped, "launch", "launches"))));
+        report_.trace = std::make_shared<const Trace>(std::move(trace));
+    }
+
+    /// Runs the strategies that hold launches of the user's own once, with those launches counted. The
+    /// generated parents check theirs themselves.
+    Result<std::map<std::string, Findings>> findLostLaunches(const Contest& contest, const Control& control) {
+        std::map<std::string, Findings> lost;
+        const bool stepLaunches = !contest.program->findSymbol(contest.loop.even.kernel)->launches.empty();
+        const auto isWatched = [stepLaunches](const Strategy& strategy) {
+            return strategy.whyNot.empty() && (stepLaunches || strategy.name.starts_with("own:"));
+        };
+        if (report_.device->kind == DeviceKind::Cpu || std::ranges::none_of(contest.strategies, isWatched))
+            return lost;
+        KL_ASSIGN(const Instrumented watched, withFailureCounts(*contest.program));
+        std::vector<BufferSpec> buffers = contest.buffers;
+        const int failures = addFailureBuffer(watched, buffers);
+        KL_CHECK(load(*watched.program, {{}, contest.limits, {}, std::move(buffers), true}, control));
+        for (const Strategy& strategy : contest.strategies) {
+            if (!isWatched(strategy))
+                continue;
+            // What else goes wrong here goes wrong again in the contest, which says so in its row.
+            const auto outcome = runner_.ask<protocol::Outcome>(
+                protocol::Execute{strategy.schedule, protocol::kInputs, {}, {}, 0, {}, {}, failures},
+                options_.timeoutSeconds, control);
+            if (!outcome)
+                break;
+            lost[strategy.name] = readFailures(watched, outcome->readBack, contest.limits);
+        }
+        runner_.takePrinted();
+        return lost;
+    }
+
     /// Adds the rows for one point of the sweep, as far as they get.
     Status compareAt(const Params& params, const Control& control) {
         control.report({"Writing the other loops"});
         KL_ASSIGN(const Contest contest, prepareContest({build_.experiment, *build_.program}, params));
+        KL_ASSIGN(const auto lost, findLostLaunches(contest, control));
         KL_CHECK(load(*contest.program, {{}, contest.limits, {}, contest.buffers, true}, control));
         Comparison& comparison = *report_.comparison;
         for (const Strategy& strategy : contest.strategies)
@@ -133,7 +211,7 @@ private:
                 options_.onPartial(comparison);
         };
         const Status status =
-            referee.verify().and_then([&] { return referee.measure(options_.measureSeconds, publish); });
+            referee.verify(lost).and_then([&] { return referee.measure(options_.measureSeconds, publish); });
         publish();
         report_.outputs.clear();
         for (const Row& row : referee.rows())
@@ -178,8 +256,10 @@ private:
         setup.device = report_.device->kind;
         KL_ASSIGN(setup.module, moduleImage(program, *report_.device));
         setup.module.order = options_.order;
-        setup.module.hasVariables |= std::ranges::any_of(
-            setup.buffers, [](const BufferSpec& buffer) { return !buffer.variable.empty(); });
+        setup.module.logsGrids = logsGrids_;
+        setup.module.hasVariables |= std::ranges::any_of(setup.buffers, [](const BufferSpec& buffer) {
+            return !buffer.variable.empty() && !buffer.internal;
+        });
         if (setup.device == DeviceKind::Gpu && options_.order.kind != Order::Kind::Forward)
             report_.findings.push_back(
                 warning("order-ignored", "A GPU chooses its own order, so the one asked for has no effect."));
@@ -210,6 +290,7 @@ private:
     const Control& control_;
     Report report_;
     std::vector<BufferHandle> handles_;
+    bool logsGrids_ = false;
 };
 
 Result<protocol::Machine> Session::machine(const Control& control) {
@@ -242,6 +323,10 @@ void Session::warmUp(DeviceChoice choice, const Control& control) {
 
 Report Session::run(const Build& build, const RunOptions& options, const Control& control) {
     return Job(*this, build, options, control).perform(&Job::run);
+}
+
+Report Session::trace(const Build& build, const RunOptions& options, const Control& control) {
+    return Job(*this, build, options, control).perform(&Job::trace);
 }
 
 Report Session::compare(const Build& build, const RunOptions& options, const Control& control) {

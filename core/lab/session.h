@@ -31,6 +31,8 @@ public:
     void warmUp(DeviceChoice choice, const Control& control = {});
 
     Report run(const Build& build, const RunOptions& options, const Control& control = {});
+    /// As run(), and records every grid.
+    Report trace(const Build& build, const RunOptions& options, const Control& control = {});
     Report compare(const Build& build, const RunOptions& options, const Control& control = {});
 
     Result<Bytes> read(const BufferHandle& buffer, const ElementRange& range, const Control& control = {});

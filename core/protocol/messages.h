@@ -8,7 +8,7 @@
 namespace kernellab::protocol {
 
 /// Raise it with any change to these structs, or to those of work.h.
-constexpr int kVersion = 3;
+constexpr int kVersion = 4;
 
 /// The runner's first output is this, the version, and a line end.
 constexpr std::string_view kGreeting = "kernellab-runner protocol ";
@@ -38,6 +38,7 @@ struct Execute {
     double tolerance = 0;
     std::string loopName{};  // Keeps the readied schedule, with its graph, for Sample.
     std::vector<Check> checks{};
+    int readBack = -1;  // A small buffer to send along, which saves a round trip.
 };
 
 /// Times each kept loop in turn, `rounds` times over, each time from the inputs. Answered by Samples.
@@ -80,6 +81,9 @@ struct Outcome {
     Findings failedLaunches, failedChecks;
     LaunchCounts counts;
     std::int64_t steps = 0;  // That a HostSync loop ran.
+    GridLog log;
+    std::vector<std::uint64_t> addresses;  // Of the buffers.
+    Bytes readBack;
 };
 
 struct Samples {

@@ -43,7 +43,10 @@ KL_SERIALIZE(LaunchCounts, hostLaunches, hostWaits, deviceLaunches)
 KL_SERIALIZE(Progress, text, fraction)
 KL_SERIALIZE(Schedule, drive, launches, steps, errorBuffer, until, bodySize)
 KL_SERIALIZE(Limits, pendingLaunches, stackBytes, heapBytes, printfBytes)
-KL_SERIALIZE(ModuleImage, cubin, ptx, order, hasVariables, usesHeap)
+KL_SERIALIZE(ModuleImage, cubin, ptx, order, hasVariables, usesHeap, logsGrids)
+KL_SERIALIZE(GridRecord, parent, kernel, grid, block, sharedBytes, where, fromBlock, fromThread, stream,
+             error, issued, start, end, arguments)
+KL_SERIALIZE(GridLog, grids, dropped)
 KL_SERIALIZE(DeviceInfo, kind, name, sm, memoryBytes, multiprocessors, driver)
 
 namespace protocol {
@@ -51,13 +54,14 @@ namespace protocol {
 template <class Archive>
 void serialize(Archive& /*archive*/, Describe& /*empty*/) {}
 KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs)
-KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, tolerance, loopName, checks)
+KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, tolerance, loopName, checks, readBack)
 KL_SERIALIZE(Sample, loops, rounds)
 KL_SERIALIZE(Read, buffer, snapshot, range)
 KL_SERIALIZE(Machine, devices, whyNoGpu)
 KL_SERIALIZE(Mismatch, buffer, element, expected, found, differing)
 KL_SERIALIZE(Timing, wallUs, gpuUs, setupUs)
-KL_SERIALIZE(Outcome, timing, mismatch, lostLaunchError, failedLaunches, failedChecks, counts, steps)
+KL_SERIALIZE(Outcome, timing, mismatch, lostLaunchError, failedLaunches, failedChecks, counts, steps, log,
+             addresses, readBack)
 KL_SERIALIZE(Samples, byLoop, disturbances)
 KL_SERIALIZE(Data, bytes)
 KL_SERIALIZE(Reply, body, findings, printed, isLast)

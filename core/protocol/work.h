@@ -119,6 +119,30 @@ struct LaunchCounts {
     std::optional<std::uint64_t> deviceLaunches;  // A GPU does not tell.
 };
 
+constexpr std::size_t kMaxTracedGrids = 250'000;
+constexpr std::size_t kTracedArgumentBytes = 152;
+
+/// A grid that was launched, or that failed to be.
+struct GridRecord {
+    int parent = -1;  // -1 for the host.
+    std::string kernel{};
+    Dim3 grid{}, block{};
+    std::uint32_t sharedBytes = 0;
+    Location where{};
+    Dim3 fromBlock{}, fromThread{};
+    std::uint64_t stream = 0;
+    int error = 0;  // A cudaError_t.
+    // In nanoseconds, or on the CPU device as counts of events. -1 for what did not happen or is not known.
+    std::int64_t issued = -1, start = -1, end = -1;
+    Bytes arguments{};
+};
+
+/// In the order in which they were issued.
+struct GridLog {
+    std::vector<GridRecord> grids;
+    std::uint64_t dropped = 0;
+};
+
 /// A GPU gets the cubin. The CPU device gets the PTX, and never sees machine code.
 struct ModuleImage {
     Bytes cubin;
@@ -126,6 +150,7 @@ struct ModuleImage {
     Order order;
     bool hasVariables = false;  // Then every run needs a fresh copy of the module,
     bool usesHeap = false;      // and then a fresh context, or what one run leaks is missing in the next.
+    bool logsGrids = false;     // For the CPU device.
 };
 
 enum class DeviceKind : std::uint8_t { Gpu, Cpu };

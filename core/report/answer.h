@@ -18,7 +18,7 @@ struct Inventory {
 
 /// Everything that a command has to say, to be written as text or as JSON.
 struct Answer {
-    enum class Command { None, Build, Run, Compare, Export, Devices, Diff, Explain, Inspect, Fix };
+    enum class Command { None, Build, Run, Compare, Export, Devices, Diff, Explain, Inspect, Fix, Trace };
 
     Command command = Command::None;
     Findings findings{};
@@ -32,6 +32,10 @@ struct Answer {
     std::optional<Explanation> explanation{};  // Its findings are the answer, not failures of the command.
     std::optional<Inspection> binary{};
     std::optional<Prediction> prediction{};
+
+    bool runsKernels() const {
+        return command == Command::Run || command == Command::Compare || command == Command::Trace;
+    }
 };
 
 /// One object, on one line.

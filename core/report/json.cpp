@@ -2,6 +2,7 @@
 #include "core/base/strings.h"
 #include "core/report/answer.h"
 #include "core/report/json_parts.h"
+#include "core/trace/summary.h"
 
 namespace kernellab {
 namespace {
@@ -75,17 +76,36 @@ void addBuild(Json& json, const Answer& answer) {
         json[answer.emittedKind] = answer.emitted;
 }
 
+void addTrace(Json& json, const Trace* trace) {
+    Json& launches = json["launches"] = Json::array();
+    if (!trace)
+        return;
+    for (int index = 0; index < std::ssize(trace->grids); ++index)
+        launches.push_back(launchJson(*trace, index));
+    const TraceSummary summary = summarize(*trace);
+    json["summary"] = {{"grids", summary.grids},
+                       {"failed", summary.failed},
+                       {"dropped", trace->dropped},
+                       {"depth", summary.depth},
+                       {"median_threads", summary.medianThreads},
+                       {"waiting_share", orNull(summary.waitingShare)},
+                       {"text", describeTrace(*trace)}};
+}
+
 void addReport(Json& json, const Answer& answer) {
     static const Report kEmpty;
     const Report& report = answer.report ? *answer.report : kEmpty;
     json["device"] = report.device ? deviceJson(*report.device) : Json();
     json["stdout"] = report.printed;
+    json["run_ms"] = orNull(report.run.ms);
     json["buffers"] = Json::object();
     for (const BufferValues& values : report.values) {
         Json& elements = json["buffers"][values.buffer.name] = Json::array();
         for (std::size_t at = 0; at < values.bytes.size(); at += values.buffer.type.size)
             elements.push_back(elementJson(values.buffer.type, &values.bytes[at]));
     }
+    if (answer.command == Answer::Command::Trace)
+        addTrace(json, report.trace.get());
     if (answer.command != Answer::Command::Compare)
         return;
     json["rows"] = report.comparison ? arrayOf(report.comparison->rows, rowJson) : Json::array();
@@ -147,7 +167,7 @@ std::string toJson(const Answer& answer) {
     Json json{{"ok", !hasErrors(answer.findings)}, {"findings", arrayOf(answer.findings, findingJson)}};
     if (answer.command == Answer::Command::Build)
         addBuild(json, answer);
-    if (answer.command == Answer::Command::Run || answer.command == Answer::Command::Compare)
+    if (answer.runsKernels())
         addReport(json, answer);
     if (answer.build && !answer.build->proposal.empty())
         json["proposal"] = answer.build->proposal;

@@ -2,6 +2,7 @@
 
 #include "core/compare/comparison.h"
 
+#include "core/trace/trace.h"
 #include <nlohmann/json.hpp>
 
 // What the commands' JSON and the result files have in common.
@@ -26,6 +27,7 @@ Json arrayOf(const Range& range, Convert convert) {
 Json numberJson(const Number& number);
 Json deviceJson(const DeviceInfo& device);
 Json rowJson(const Row& row);
+Json launchJson(const Trace& trace, int index);
 
 /// Text that is not UTF-8 is mended, not refused.
 std::string dumpJson(const Json& json);

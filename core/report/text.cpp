@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "core/report/trace_formats.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -43,6 +44,8 @@ std::string reportText(const Report& report, bool succeeded) {
     std::string text = report.printed;
     if (!text.empty() && !text.ends_with('\n'))
         text += '\n';
+    if (report.trace)
+        text += traceAsText(*report.trace);
     if (report.comparison)
         text += fmt::format("{}\n\n{}\n{}\n",
                             report.comparison->isRecorded ? provenance(*report.comparison)

@@ -135,6 +135,13 @@ ProgramFlow::ProgramFlow(const Program& program) : program_(program) {
     };
 }
 
+FunctionFlow ProgramFlow::flowOf(const Unit& unit, const ptx::Function& function) {
+    FunctionFlow flow{unit, function, ValueFlow(unit.module, function, resultOf_)};
+    readLaunches(flow);
+    readAccesses(flow);
+    return flow;
+}
+
 const FunctionFlow* ProgramFlow::find(std::string_view function) {
     constexpr int kDeepestCalls = 32;
     const auto body = bodies_.find(function);
@@ -143,12 +150,7 @@ const FunctionFlow* ProgramFlow::find(std::string_view function) {
     const auto [entry, isNew] = flows_.try_emplace(body->first);
     if (isNew) {
         ++depth_;
-        const auto& [unit, code] = body->second;
-        auto flow = std::make_unique<FunctionFlow>(
-            FunctionFlow{*unit, *code, ValueFlow(unit->module, *code, resultOf_)});
-        readLaunches(*flow);
-        readAccesses(*flow);
-        entry->second = std::move(flow);
+        entry->second = std::make_unique<FunctionFlow>(flowOf(*body->second.first, *body->second.second));
         --depth_;
     }
     return entry->second.get();

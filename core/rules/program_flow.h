@@ -48,6 +48,9 @@ public:
     /// Null for a function without a body, and for one that is being worked out.
     const FunctionFlow* find(std::string_view function);
 
+    /// Of this very copy of a function.
+    FunctionFlow flowOf(const Unit& unit, const ptx::Function& function);
+
     /// Those that launch, themselves or through device functions.
     std::vector<const FunctionFlow*> launchers();
 

@@ -1,6 +1,8 @@
 #include "core/run/module_image.h"
 
+#include "core/base/strings.h"
 #include "core/build/builder.h"
+#include "core/trace/device_records.h"
 
 namespace kernellab {
 
@@ -14,7 +16,7 @@ std::vector<BufferSpec> variablesAsBuffers(const Program& program) {
         for (const ptx::Variable& variable : unit->module.variables) {
             const Symbol* symbol = program.findSymbol(variable.name);
             if (variable.space != ptx::Space::Global || variable.linkage == ptx::Linkage::External ||
-                symbol->isInternal || !used.contains(variable.name))
+                !symbol || symbol->isInternal || !used.contains(variable.name))
                 continue;
             BufferSpec buffer{symbol->demangled, scalarType(Scalar::U8), variable.bytes()};
             buffer.variable = variable.name;
@@ -33,7 +35,9 @@ Result<ModuleImage> moduleImage(const Program& program, const DeviceInfo& device
         return image;
     }
     KL_ASSIGN(image.cubin, cubinFor(program, device.sm));
-    image.hasVariables = !variablesAsBuffers(program).empty();
+    // A trace's records must start as zeros too.
+    image.hasVariables =
+        !variablesAsBuffers(program).empty() || contains(program.units[0]->output.ptx, kRecordsVariable);
     for (const char* allocator : {"malloc", "__cudaCDP2Malloc"})
         if (const Symbol* symbol = program.findSymbol(allocator))
             image.usesHeap |= !symbol->isInternal;

@@ -83,6 +83,13 @@ private:
         if (!execute.startFrom.empty())
             KL_CHECK(workspace_->restore(execute.startFrom));
         KL_ASSIGN(protocol::Outcome outcome, loop->run());
+        outcome.log = device_->takeGridLog();
+        outcome.addresses = workspace_->addresses();
+        if (execute.readBack >= 0) {
+            KL_ASSIGN(
+                outcome.readBack,
+                workspace_->read({execute.readBack, {}, {0, workspace_->buffer(execute.readBack).count}}));
+        }
         for (const Check& check : execute.checks) {
             KL_ASSIGN(const Findings failed, runCheck(*workspace_, check));
             append(outcome.failedChecks, failed);

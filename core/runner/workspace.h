@@ -30,6 +30,7 @@ public:
         snapshots_[name] = snapshots_.at(snapshot);
     }
 
+    const std::vector<DeviceAddress>& addresses() const { return live_; }
     const BufferSpec& buffer(int index) const { return buffers_.at(index); }
     Result<Bytes> read(const protocol::Read& request) const;
 

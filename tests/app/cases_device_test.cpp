@@ -1,7 +1,11 @@
 #include "tests/support/command.h"
 #include "tests/support/harness.h"
 
+#include <QDir>
+#include <QFileInfo>
 #include <QJsonDocument>
+#include <QJsonValue>
+#include <algorithm>
 
 namespace kernellab {
 
@@ -31,9 +35,7 @@ private slots:
             QJsonDocument::fromJson(
                 QByteArray::fromStdString(readFile((stem + ".expected.json").toStdString(), 1 << 20).value()))
                 .object();
-        if (testDevice() == DeviceChoice::Gpu && wanted.contains("finding") &&
-            wanted["host_saw"] == "cudaSuccess")
-            QSKIP("A GPU does not tell the host of this failed launch.");
+
         QStringList arguments{wanted["loop"].toBool() ? "compare" : "run", stem + ".cu", "--json", "--device",
                               qEnvironmentVariable("KERNELLAB_TEST_DEVICE")};
         const QJsonObject buffers = wanted["buffers"].toObject();
@@ -50,6 +52,12 @@ private slots:
             for (int i = 0; i < found.size(); ++i)
                 QVERIFY2(closeEnough(found[i], expected[i], wanted["rtol"].toDouble()),
                          qPrintable(QString("%1[%2]").arg(name).arg(i)));
+        }
+        if (wanted.contains("grids")) {
+            arguments[0] = "trace";
+            const CommandResult traced = runKernellab(arguments);
+            QCOMPARE(traced.json["launches"].toArray().size(), wanted["grids"].toInt());
+            QVERIFY(wanted["rtol"].toDouble() > 0 || traced.json["buffers"] == result.json["buffers"]);
         }
         for (const auto& row : result.json["rows"].toArray())
             QVERIFY2(row.toObject()["matches"].toBool(), QJsonDocument(row.toObject()).toJson());

@@ -2,6 +2,7 @@
 
 #include "core/base/stopwatch.h"
 #include "core/base/strings.h"
+#include "core/lab/samples.h"
 #include "core/rules/source_rules.h"
 #include "ui/window/main_window.h"
 #include <QApplication>
@@ -55,6 +56,22 @@ void processUntil(const std::function<bool()>& isDone) {
     QApplication::processEvents();
 }
 
+void measureTrace(MainWindow& window) {
+    const auto build = buildExperiment({{defaultSample()}, {{}, {}, {}, {}, {}, {"steps=100000", "n=1"}}});
+    const Report report = Session().trace(*build, {DeviceChoice::Auto, 100});
+    LaunchesPane& pane = *window.panes().launches;
+    Panes::raise(&pane);
+    fmt::print("\"trace_open_ms\": {}, ", medianOf(3, [&](int) {
+                   pane.setTrace(std::make_shared<Trace>(*report.trace));
+                   pane.repaint();
+               }));
+    fmt::print("\"trace_frame_ms\": {}, ", medianOf(41, [&](int i) {
+                   QKeyEvent key(QEvent::KeyPress, i % 4 == 0 ? Qt::Key_Plus : Qt::Key_Right, {});
+                   QApplication::sendEvent(&pane.timeline(), &key);
+                   pane.timeline().repaint();
+               }));
+}
+
 void measureWindow() {
     MainWindow window;
     window.resize(1366, 768);
@@ -73,6 +90,7 @@ void measureWindow() {
                    awaitOtherSass();
                }));
 
+    measureTrace(window);
     for (const int lines : {200, 200'000}) {
         Listing listing{
             {}, {}, std::vector<Listing::Line>(lines, {0, 1}), {{{window.tabs().current()->name(), 9}}}};

@@ -24,7 +24,7 @@ def comparable(symbols):
 def from_nvcc(source):
     command = ["nvcc", "-arch=sm_90", "-rdc=true", "--extended-lambda", "-ptx", *options, source, "-o", "-"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    return re.findall(r"^(?:\.\w+ )?\.entry (\w+)", done.stdout, re.M) if done.returncode == 0 else None
+    return re.findall(r"^(?:\.visible |\.weak )?\.entry (\w+)", done.stdout, re.M) if done.returncode == 0 else None
 
 
 known = json.loads(cache.read_text()) if cache.exists() else {}

@@ -12,6 +12,7 @@ public:
     Report run(const std::string& text, const Overrides& overrides = {}) {
         return perform(&Session::run, text, overrides);
     }
+    Report trace(const std::string& text) { return perform(&Session::trace, text, {}); }
     Report compare(const std::string& text, const Overrides& overrides = {}) {
         return perform(&Session::compare, text, overrides);
     }

@@ -15,6 +15,17 @@ WindowDriver::WindowDriver(const QStringList& files, const RunOptions& options)
     settle();
 }
 
+void WindowDriver::photograph(const QString& name) {
+    const QString folder = qEnvironmentVariable("KERNELLAB_SCREENSHOTS");
+    for (const auto& [look, mode] : {std::pair("dark", Theme::Mode::Dark), {"light", Theme::Mode::Light}}) {
+        if (folder.isEmpty())
+            return;
+        theme().setMode(mode);
+        QTest::qWait(200);
+        grab().save(QString("%1/%2-%3.png").arg(folder, name, look));
+    }
+}
+
 bool WindowDriver::settle() {
     QTest::qWait(1);
     return QTest::qWaitFor(

@@ -16,6 +16,9 @@ public:
     bool settle();
     bool replaceText(const std::string& from, const std::string& to);
     bool setText(const std::string& text) { return replaceText(std::string(editor().bytes()), text); }
+    /// With KERNELLAB_SCREENSHOTS set to a folder, saves the window there, dark and light.
+    void photograph(const QString& name);
+
     QString findingIds() { return idsOf(panes().findings->findings()); }
 
     /// Clicks the visible button with that label. False if there is none.

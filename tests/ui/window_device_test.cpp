@@ -3,10 +3,10 @@
 #include "tests/support/window_driver.h"
 
 #include <QAbstractItemModelTester>
+#include <algorithm>
 
 namespace kernellab {
 
-/// With KERNELLAB_SCREENSHOTS set to a folder, the window is also saved there after Compare.
 class WindowDeviceTest : public QObject {
     Q_OBJECT
 private slots:
@@ -24,14 +24,7 @@ private slots:
         QVERIFY(window.settle());
         QCOMPARE(window.findingIds(), "");
         QVERIFY(std::ranges::all_of(window.panes().timing->comparison().value().rows, &Row::matches));
-        if (const QString folder = qEnvironmentVariable("KERNELLAB_SCREENSHOTS"); !folder.isEmpty()) {
-            for (const auto& [name, mode] :
-                 {std::pair("dark", Theme::Mode::Dark), std::pair("light", Theme::Mode::Light)}) {
-                window.theme().setMode(mode);
-                QTest::qWait(200);
-                QVERIFY(window.grab().save(folder + "/compare-" + name + ".png"));
-            }
-        }
+        window.photograph("compare");
     }
 
     void showsOutputAndBuffers() {

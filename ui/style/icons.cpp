@@ -3,6 +3,7 @@
 #include "ui/style/colors.h"
 
 #include <QPainter>
+#include <QPixmap>
 
 namespace kernellab {
 namespace {
@@ -41,6 +42,12 @@ QIcon runIcon() {
 QIcon compareIcon() {
     return drawnIcon(0x2F8AD8, [](QPainter& painter) {
         painter.drawRects(QList<QRectF>{{2, 2, 12, 3}, {2, 6.5, 5, 3}, {2, 11, 9, 3}});
+    });
+}
+
+QIcon traceIcon() {
+    return drawnIcon(0xD98E04, [](QPainter& painter) {
+        painter.drawRects(QList<QRectF>{{1, 2, 8, 3}, {4, 6.5, 6, 3}, {10, 11, 5, 3}});
     });
 }
 

@@ -9,6 +9,7 @@ namespace kernellab {
 // Drawn, so that they are sharp at any scale, in colours that suit both themes.
 QIcon runIcon();
 QIcon compareIcon();
+QIcon traceIcon();
 QIcon stopIcon();
 QIcon applicationIcon();
 

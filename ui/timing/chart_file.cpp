@@ -6,13 +6,13 @@
 #include "ui/timing/line_chart.h"
 #include "ui/widgets/plain_text.h"
 
+#include "ui/widgets/picture_file.h"
 #include <QApplication>
-#include <QBuffer>
 #include <QChart>
+#include <QCoreApplication>
 #include <QGraphicsLayout>
 #include <QGraphicsScene>
 #include <QPainter>
-#include <QSvgGenerator>
 
 namespace kernellab {
 namespace {
@@ -20,7 +20,7 @@ namespace {
 constexpr QSize kPageSize(900, 520);
 constexpr int kVerdictHeight = 56;
 
-void paintPage(QPaintDevice& page, const Comparison& comparison, const Comparison* baseline) {
+void paintPage(QPainter& painter, const Comparison& comparison, const Comparison* baseline) {
     const QRectF area(0, 0, kPageSize.width(), kPageSize.height() - kVerdictHeight);
     QGraphicsScene scene;
     QChart* chart = makeChart(comparison, baseline);
@@ -28,7 +28,7 @@ void paintPage(QPaintDevice& page, const Comparison& comparison, const Compariso
     chart->setGeometry(area);
     chart->layout()->activate();
     QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
-    QPainter painter(&page);
+
     painter.setRenderHint(QPainter::Antialiasing);
     painter.fillRect(QRect({}, kPageSize), colors().paper);
     scene.render(&painter, area, area);
@@ -57,32 +57,8 @@ bool isChartFileName(const std::string& path) {
 }
 
 Status saveChart(const Comparison& comparison, const Comparison* baseline, const std::string& path) {
-    int argc = 1;
-    std::string name = "kernellab";
-    char* argv = name.data();
-    std::optional<QApplication> own;
-    if (!QApplication::instance()) {
-        qputenv("QT_QPA_PLATFORM", "offscreen");
-        qputenv("QT_LOGGING_RULES", "default.warning=false");
-        own.emplace(argc, &argv);
-    }
-    QBuffer bytes;
-    if (toLower(path).ends_with(".svg")) {
-        QSvgGenerator svg;
-        svg.setOutputDevice(&bytes);
-        svg.setSize(kPageSize);
-        svg.setViewBox(QRect({}, kPageSize));
-        svg.setResolution(96);
-        svg.setTitle("Kernel Lab");
-        svg.setDescription("A comparison of ways to loop a kernel");
-        paintPage(svg, comparison, baseline);
-    } else {
-        QImage image(kPageSize * 2, QImage::Format_RGB32);
-        image.setDevicePixelRatio(2);
-        paintPage(image, comparison, baseline);
-        image.save(&bytes, "PNG");
-    }
-    return writeFileAtomically(path, bytes.data().toStdString());
+    return savePicture(path, kPageSize, "A comparison of ways to loop a kernel",
+                       [&](QPainter& painter) { paintPage(painter, comparison, baseline); });
 }
 
 }  // namespace kernellab

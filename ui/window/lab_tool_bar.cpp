@@ -5,6 +5,7 @@
 
 #include <QCheckBox>
 #include <QLayout>
+#include <algorithm>
 
 namespace kernellab {
 namespace {
@@ -24,6 +25,7 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
       run(makeJobAction(runIcon(), tr("&Run"), Qt::Key_F5, tr("Run the [[launch]] list"), this)),
       compare(makeJobAction(compareIcon(), tr("&Compare"), Qt::Key_F6,
                             tr("Time the [loop] in every way of looping"), this)),
+      trace(makeJobAction(traceIcon(), tr("Tr&ace"), Qt::Key_F9, tr("Run, and show every launch"), this)),
       stop(makeJobAction(stopIcon(), tr("&Stop"), Qt::SHIFT | Qt::Key_F5, tr("Stop the run"), this)),
       bench_(bench), tabs_(tabs), arch_(new ArchBox), rdc_(new QCheckBox("-rdc")),
       devrt_(new QCheckBox("cudadevrt")), device_(new QComboBox) {
@@ -39,7 +41,7 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
     device_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     device_->addItem(tr("Looking for a GPU…"));
 
-    addActions({run, compare, stop});
+    addActions({run, compare, trace, stop});
     addSeparator();
     for (QWidget* widget : std::initializer_list<QWidget*>{plainLabel(tr("Arch")), arch_, rdc_, devrt_})
         addWidget(widget);
@@ -49,6 +51,7 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
 
     connect(run, &QAction::triggered, this, [this] { bench_.start(&Session::run); });
     connect(compare, &QAction::triggered, this, [this] { bench_.start(&Session::compare); });
+    connect(trace, &QAction::triggered, this, [this] { bench_.start(&Session::trace); });
     connect(stop, &QAction::triggered, &bench_, &Workbench::stop);
     connect(arch_, &ArchBox::chosen, &bench_, &Workbench::setArch);
     connect(rdc_, &QCheckBox::clicked, &bench_, &Workbench::setRdc);
@@ -92,8 +95,8 @@ void LabToolBar::showDevices() {
 }
 
 void LabToolBar::enableActions() {
-    run->setEnabled(!bench_.isRunning());
-    compare->setEnabled(!bench_.isRunning());
+    for (QAction* job : {run, compare, trace})
+        job->setEnabled(!bench_.isRunning());
     stop->setEnabled(bench_.isRunning());
 }
 

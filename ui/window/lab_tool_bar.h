@@ -3,6 +3,7 @@
 #include "ui/window/arch_box.h"
 #include "ui/window/workbench.h"
 
+#include <QAction>
 #include <QToolBar>
 
 class QCheckBox;
@@ -17,6 +18,7 @@ public:
 
     QAction* const run;
     QAction* const compare;
+    QAction* const trace;
     QAction* const stop;
 
 private:

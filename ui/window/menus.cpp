@@ -185,7 +185,11 @@ void addOptionsMenu(QMenu& menu, MainWindow& window) {
 
 void addRunMenu(QMenu& menu, MainWindow& window) {
     const LabToolBar& bar = window.toolBar();
-    menu.addActions({bar.run, bar.compare, bar.stop});
+    menu.addActions({bar.run, bar.compare, bar.trace, bar.stop});
+    LaunchesPane* launches = window.panes().launches;
+    menu.addAction(menuText("&Next launch"), Qt::Key_F10, launches, [launches] { launches->step(1); });
+    menu.addAction(menuText("Pre&vious launch"), Qt::SHIFT | Qt::Key_F10, launches,
+                   [launches] { launches->step(-1); });
     menu.addSeparator();
     menu.addAction(menuText("&Build again"), Qt::Key_F7, &window, [&window] {
         window.tabs().current()->release();

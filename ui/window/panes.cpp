@@ -2,10 +2,12 @@
 
 #include "ui/widgets/plain_text.h"
 
+#include "core/base/strings.h"
 #include "core/doctor/causes.h"
 #include "core/lab/quick_fixes.h"
 #include "core/listing/ptx_listing.h"
 #include "core/listing/sass_listing.h"
+#include "core/trace/summary.h"
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QStringEncoder>
@@ -24,8 +26,8 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     : ptx(new ListingPane("PTX")), sass(new ListingPane("SASS")), symbols(new SymbolsPane),
       form(new FormPane), findings(new FindingsPane), output(new OutputPane),
       buffers(new BuffersPane(std::bind_front(&RunController::read, &bench.runs()))), timing(new TimingPane),
-      kernel(new KernelPane), versus(new VersusPane), links(tabs, *ptx, *sass), window_(window),
-      bench_(bench), tabs_(tabs) {
+      launches(new LaunchesPane), kernel(new KernelPane), versus(new VersusPane), links(tabs, *ptx, *sass),
+      window_(window), bench_(bench), tabs_(tabs) {
     addDock(ptx, "ptx", tr("PTX"), Qt::RightDockWidgetArea, '1');
     addDock(sass, "sass", tr("SASS"), Qt::RightDockWidgetArea, '2');
     addDock(symbols, "symbols", tr("Symbols"), Qt::RightDockWidgetArea, '3');
@@ -36,8 +38,9 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     addDock(output, "output", tr("Output"), Qt::BottomDockWidgetArea, '6');
     addDock(buffers, "buffers", tr("Buffers"), Qt::BottomDockWidgetArea, '7');
     addDock(timing, "timing", tr("Timing"), Qt::BottomDockWidgetArea, '8');
+    addDock(launches, "launches", tr("Launches"), Qt::BottomDockWidgetArea, '9');
     connectCodePanes();
-
+    connectLaunches();
     connect(&bench_, &Workbench::cleared, this, &Panes::clear);
     connect(&bench_, &Workbench::built, this, &Panes::showBuild);
     connect(&bench_, &Workbench::findingsChanged, this, &Panes::showFindings);
@@ -62,6 +65,30 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     });
     connect(findings, &FindingsPane::placeChosen, &tabs_, &EditorTabs::reveal);
     connect(findings, &FindingsPane::remedyChosen, &bench_, &Workbench::apply);
+}
+
+void Panes::connectLaunches() {
+    // The keyboard stays where it is, so that the arrow keys go on through the tree.
+    connect(launches, &LaunchesPane::placeChosen, this, [this](const Location& where) {
+        if (Document& document = *tabs_.current(); where.file == document.name())
+            document.editor().setLinkedLines({where.line - 1}, true);
+    });
+    connect(&tabs_, &EditorTabs::stateChanged, this, [this] {
+        if (const Document* document = tabs_.current();
+            document && document->editor().marginNotes().contains(document->editor().cursorLine()))
+            launches->selectLine({document->name(), document->editor().cursorLine() + 1});
+    });
+    connect(&tabs_, &EditorTabs::currentEdited, this,
+            [this] { tabs_.current()->editor().setMarginNotes({}); });
+}
+
+void Panes::showTrace(const std::shared_ptr<const Trace>& trace) {
+    launches->setTrace(trace);
+    std::map<int, QString> counts;
+    for (const auto& [line, count] : launchCounts(*trace, tabs_.current()->name()))
+        counts[line - 1] = "×" + qt(withCommas(count));
+    tabs_.current()->editor().setMarginNotes(std::move(counts));
+    raise(launches);
 }
 
 void Panes::connectCodePanes() {
@@ -143,6 +170,7 @@ void Panes::clear() {
     output->reset();
     buffers->reset();
     timing->reset();
+    launches->reset();
 }
 
 void Panes::showBuild() {
@@ -200,6 +228,8 @@ void Panes::showFindings() {
 void Panes::showReport(const Report& report) {
     output->setPrinted(report.printed);
     buffers->setBuffers(report.buffers, report.outputs);
+    if (report.trace)
+        return showTrace(report.trace);
     const bool hasChart = report.comparison && !report.comparison->rows.empty();
     if (hasChart)
         timing->setComparison(*report.comparison, report.recorded);

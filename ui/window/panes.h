@@ -4,6 +4,7 @@
 #include "ui/findings/findings_pane.h"
 #include "ui/form/form_pane.h"
 #include "ui/kernel/kernel_pane.h"
+#include "ui/launches/launches_pane.h"
 #include "ui/listing/listing_pane.h"
 #include "ui/output/output_pane.h"
 #include "ui/symbols/symbols_pane.h"
@@ -45,6 +46,7 @@ public:
     OutputPane* const output;
     BuffersPane* const buffers;
     TimingPane* const timing;
+    LaunchesPane* const launches;
     KernelPane* const kernel;
     VersusPane* const versus;
     CodeLinks links;
@@ -54,6 +56,8 @@ private:
     /// Slow work waits until its pane is on view. It replaces what was waiting there.
     void whenOnView(QWidget* pane, std::function<void()> refresh);
     void connectCodePanes();
+    void connectLaunches();
+    void showTrace(const std::shared_ptr<const Trace>& trace);
     void clear();
     void showBuild();
     void showFindings();

@@ -16,7 +16,7 @@ Workbench::Workbench(EditorTabs& tabs, const RunOptions& options) : tabs_(tabs),
             building_ = false;
             waitingJob_ = nullptr;
             builder_.cancel();
-            fallback_.cancel();
+            afterwards_.cancel();
             return emit runningChanged();
         }
         if (std::exchange(shownDocument_, tabs_.current()) == tabs_.current())
@@ -61,7 +61,7 @@ Findings Workbench::findings() const {
 
 void Workbench::rebuild() {
     Document* document = tabs_.current();
-    fallback_.cancel();
+    afterwards_.cancel();
     building_ = document && !document->isHeld() && !document->isForReading();
     if (!building_)
         return builder_.cancel();
@@ -95,15 +95,19 @@ void Workbench::onBuilt(const std::shared_ptr<const Build>& build) {
     startWaitingJob();
     if (build->program->mayNeedNvcc && !build->request.allowsNvcc)
         askNvcc(build->request);
+    else if (build->ok() && runs_.gpuSm() && !build->experiment.launches().empty() &&
+             launchesChildren(*build->program))
+        afterwards_.replace([build](const std::stop_token&) { return build->counting().has_value(); },
+                            [](bool) {});
 }
 
 void Workbench::askNvcc(BuildRequest request) {
     request.allowsNvcc = true;
-    fallback_.replace([request](const std::stop_token& stop) { return buildExperiment(request, stop); },
-                      [this](const std::shared_ptr<const Build>& build) {
-                          if (build->program->isFromNvcc())
-                              onBuilt(build);
-                      });
+    afterwards_.replace([request](const std::stop_token& stop) { return buildExperiment(request, stop); },
+                        [this](const std::shared_ptr<const Build>& build) {
+                            if (build->program->isFromNvcc())
+                                onBuilt(build);
+                        });
 }
 
 void Workbench::setArch(const QString& arch) {

@@ -67,7 +67,7 @@ private:
     RunController runs_;
     Worker builder_;
     Worker disassembler_;
-    Worker fallback_;  // For nvcc, which must not hold up the next edit.
+    Worker afterwards_;  // For nvcc and Run's wrapper, which must not hold up the next edit.
 };
 
 }  // namespace kernellab

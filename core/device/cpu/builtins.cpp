@@ -5,39 +5,12 @@
 #include "core/device/cpu/access.h"
 
 #include <fmt/core.h>
+#include <utility>
 
 namespace kernellab::cpu {
 namespace {
 
 using Word = std::uint64_t;
-
-struct ErrorText {
-    int code;
-    const char* name;
-    const char* text;
-    const char* findingId;
-};
-
-constexpr ErrorText kErrorTexts[] = {
-    {kSuccess, "cudaSuccess", "no error", ""},
-    {kInvalidValue, "cudaErrorInvalidValue", "invalid argument", "gpu-error"},
-    {kOutOfMemory, "cudaErrorMemoryAllocation", "out of memory", "out-of-memory"},
-    {kInvalidConfiguration, "cudaErrorInvalidConfiguration", "invalid configuration argument",
-     "invalid-launch-config"},
-    {kTooManyPending, "cudaErrorLaunchPendingCountExceeded",
-     "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount",
-     "pending-launch-limit"},
-    {kInvalidFunction, "cudaErrorInvalidDeviceFunction", "invalid device function", "kernel-not-in-module"},
-    {kInvalidHandle, "cudaErrorInvalidResourceHandle", "invalid resource handle", "host-stream-on-device"},
-    {kOutOfResources, "cudaErrorLaunchOutOfResources", "too many resources requested for launch",
-     "too-many-resources"}};
-
-ErrorText errorText(int code) {
-    const auto* found = std::ranges::find(kErrorTexts, code, &ErrorText::code);
-    return found != std::end(kErrorTexts)
-               ? *found
-               : ErrorText{code, "unrecognized error code", "unrecognized error code", "gpu-error"};
-}
 
 Machine& machineOf(const Call& call) {
     return call.warp.block().machine;
@@ -139,7 +112,15 @@ Word launch(const Call& call) {
     auto opened = machine.openLaunches.extract(call.argument(0));
     if (!opened)
         return reported(call, kInvalidValue);
-    const Task& task = opened.mapped();
+    Task& task = opened.mapped();
+    if (GridRecord* record = machine.logGrid(task, machine.image.places[call.warp.place()])) {
+        const Block& block = call.warp.block();
+        record->parent = block.grid.record;
+        record->fromBlock = block.index;
+        record->fromThread = coordinatesOf(call.warp.threadRank(call.lane), block.grid.block);
+        record->stream = call.argument(1);
+        record->issued = machine.events++;
+    }
     std::string problem = launchShapeProblem(task.grid, task.block);
     if (problem.empty() && task.sharedBytes + Word{task.kernel->staticSharedBytes} > kMaxSharedBytesUnasked)
         problem = "a child's block may have 48 KiB of shared memory";
@@ -148,6 +129,8 @@ Word launch(const Call& call) {
     const Word code =
         problem.empty() ? submit(call, task, call.argument(1))
                         : launchFailed(call, kInvalidConfiguration, shortName(task.kernel->symbol), problem);
+    if (task.record >= 0)
+        machine.log->grids[task.record].error = static_cast<int>(code);
     if (code == kSuccess)
         ++machine.deviceLaunches;
     else

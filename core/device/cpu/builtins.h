@@ -1,20 +1,12 @@
 #pragma once
 
 #include "core/device/cpu/warp.h"
+#include "core/protocol/launch_errors.h"
+#include <algorithm>
 
 // The functions that the driver and cudadevrt give to kernels, written from the CUDA programming guide.
 
 namespace kernellab::cpu {
-
-// Values of cudaError_t.
-constexpr int kSuccess = 0;
-constexpr int kInvalidValue = 1;
-constexpr int kOutOfMemory = 2;
-constexpr int kInvalidConfiguration = 9;
-constexpr int kTooManyPending = 69;
-constexpr int kInvalidFunction = 98;
-constexpr int kInvalidHandle = 400;
-constexpr int kOutOfResources = 701;
 
 /// One thread's call.
 struct Call {

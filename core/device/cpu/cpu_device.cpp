@@ -5,6 +5,7 @@
 #include "core/os/system.h"
 
 #include <fmt/core.h>
+#include <utility>
 
 namespace kernellab {
 namespace {
@@ -35,6 +36,8 @@ public:
     Status load(const ModuleImage& module, const Limits& limits) override {
         machine_.emplace(limits, module.order);
         machine_->onProgress = onProgress_;
+        if (module.logsGrids)
+            machine_->log.emplace();
         KL_ASSIGN(machine_->image, cpu::loadImage(module.ptx, machine_->memory));
         return {};
     }
@@ -130,6 +133,7 @@ public:
                        memory.allocate(Allocation::Kind::Parameters, bound.parameters.size()),
                        launch.isCooperative ? memory.allocate(Allocation::Kind::Parameters, 64) : 0};
         KL_CHECK(write(grid.parameters, bound.parameters));
+        machine_->logGrid(grid, launch.where);
         try {
             machine_->scheduler.runFromHost(std::move(grid));
         } catch (const cpu::Fault& fault) {
@@ -157,6 +161,8 @@ public:
         machine_->failureCounts.clear();
         return findings;
     }
+
+    GridLog takeGridLog() override { return std::exchange(machine_->log, {}).value_or(GridLog()); }
 
     std::string takePrinted() override { return machine_ ? std::exchange(machine_->printed, {}) : ""; }
     bool isBeyondUse() const override { return false; }

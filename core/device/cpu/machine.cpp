@@ -25,6 +25,35 @@ void Machine::noteProgress() {
                 scheduler.hostGridFraction()});
 }
 
+GridRecord* Machine::logGrid(Task& task, const Location& where) {
+    if (!log || log->grids.size() >= kMaxTracedGrids) {
+        if (log)
+            ++log->dropped;
+        return nullptr;
+    }
+    task.record = static_cast<int>(log->grids.size());
+    GridRecord& record = log->grids.emplace_back(GridRecord{
+        -1, task.kernel->symbol, task.grid, task.block, task.sharedBytes, {where.file, where.line}});
+    const std::size_t bytes = std::min<std::size_t>(task.kernel->parameterBytes(), kTracedArgumentBytes);
+    if (const std::uint8_t* arguments = memory.translate(task.parameters, bytes))
+        record.arguments.assign(arguments, arguments + bytes);
+    return &record;
+}
+
+void Machine::logActivity(const Task& task) {
+    if (task.record < 0)
+        return;
+    GridRecord& record = log->grids[task.record];
+    // Blocks that follow each other with nothing in between count as one stretch, of a few events' length.
+    if (record.start < 0) {
+        record.start = events;
+        events += 3;
+    } else if (record.end + 1 != events) {
+        ++events;
+    }
+    record.end = events - 1;
+}
+
 void Machine::print(std::string_view text) {
     printed += text;
     if (printed.size() > 2 * limits.printfBytes)

@@ -3,6 +3,7 @@
 #include "core/base/control.h"
 #include "core/base/stopwatch.h"
 #include "core/device/cpu/scheduler.h"
+#include <algorithm>
 
 namespace kernellab::cpu {
 
@@ -28,6 +29,14 @@ struct Machine {
     /// As on the GPU, a full buffer loses its oldest text.
     void print(std::string_view text);
 
+    /// Gives the task a record, if grids are logged and there is room. The pointer is good until the next
+    /// call.
+    GridRecord* logGrid(Task& task, const Location& where);
+    /// A block of the task starts or ends.
+    void logActivity(const Task& task);
+
+    std::optional<GridLog> log;
+    std::int64_t events = 0;
     Limits limits;
     OrderChooser order;
     Memory memory;

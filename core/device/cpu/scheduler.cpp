@@ -1,5 +1,6 @@
 #include "core/device/cpu/block.h"
 #include "core/device/cpu/builtins.h"
+#include <utility>
 
 namespace kernellab::cpu {
 namespace {
@@ -149,7 +150,10 @@ void Scheduler::runDeeperThan(int depth, const std::function<bool()>& isEnough) 
         } else {
             break;
         }
-        if (block->run())
+        machine_.logActivity(block->grid);
+        const bool hasEnded = block->run();
+        machine_.logActivity(block->grid);
+        if (hasEnded)
             finishPart(&block->grid);
         else
             spinning.push_back(std::move(block));

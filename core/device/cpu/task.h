@@ -30,6 +30,7 @@ struct Task {
     Address workspace = 0;  // For the grid barrier of a cooperative launch.
     std::function<void()> transfer{};
 
+    int record = -1;                    // In the machine's log.
     const Routine* launcher = nullptr;  // Null for the host.
     int place = 0;
     int depth = 0;

@@ -1,0 +1,43 @@
+#pragma once
+
+namespace kernellab {
+
+// Values of cudaError_t that the device runtime gives.
+constexpr int kSuccess = 0;
+constexpr int kInvalidValue = 1;
+constexpr int kOutOfMemory = 2;
+constexpr int kInvalidConfiguration = 9;
+constexpr int kTooManyPending = 69;
+constexpr int kInvalidFunction = 98;
+constexpr int kInvalidHandle = 400;
+constexpr int kOutOfResources = 701;
+
+struct ErrorText {
+    int code;
+    const char* name;
+    const char* text;
+    const char* findingId;
+};
+
+inline constexpr ErrorText kErrorTexts[] = {
+    {kSuccess, "cudaSuccess", "no error", ""},
+    {kInvalidValue, "cudaErrorInvalidValue", "invalid argument", "gpu-error"},
+    {kOutOfMemory, "cudaErrorMemoryAllocation", "out of memory", "out-of-memory"},
+    {kInvalidConfiguration, "cudaErrorInvalidConfiguration", "invalid configuration argument",
+     "invalid-launch-config"},
+    {kTooManyPending, "cudaErrorLaunchPendingCountExceeded",
+     "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount",
+     "pending-launch-limit"},
+    {kInvalidFunction, "cudaErrorInvalidDeviceFunction", "invalid device function", "kernel-not-in-module"},
+    {kInvalidHandle, "cudaErrorInvalidResourceHandle", "invalid resource handle", "host-stream-on-device"},
+    {kOutOfResources, "cudaErrorLaunchOutOfResources", "too many resources requested for launch",
+     "too-many-resources"}};
+
+constexpr ErrorText errorText(int code) {
+    for (const ErrorText& known : kErrorTexts)
+        if (known.code == code)
+            return known;
+    return {code, "cudaErrorUnknown", "unrecognized error code", "gpu-error"};
+}
+
+}  // namespace kernellab

@@ -1,0 +1,58 @@
+#include "core/base/strings.h"
+#include "tests/support/window_driver.h"
+#include <QAbstractItemModelTester>
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace kernellab {
+
+class LaunchesDeviceTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() {
+        if (!Session().chooseDevice(testDevice()))
+            QSKIP("This machine does not have the device.");
+    }
+
+    void foldsAndCounts() {
+        WindowDriver window({}, {testDevice(), 60});
+        window.toolBar().trace->trigger();
+        QVERIFY(window.settle());
+        LaunchModel& model = window.panes().launches->model();
+        const QAbstractItemModelTester tester(&model);
+        QCOMPARE(model.index(0, 0, model.index(0, 0)).data(), "smooth × 1,000");
+        QCOMPARE(window.editor().marginNotes().begin()->second, "×1,000");
+        window.editor().setCursorPosition(window.editor().marginNotes().begin()->first, 0);
+        QTRY_COMPARE(window.panes().launches->timeline().view().selected, 1);
+        window.photograph("trace-loop");
+    }
+
+    void stepsAndSaves() {
+        WindowDriver window({"tests/cases/experiments/stream_order.cu"}, {testDevice()});
+        window.toolBar().trace->trigger();
+        QVERIFY(window.settle());
+        LaunchesPane& pane = *window.panes().launches;
+        window.photograph("trace-streams");
+        QString told;
+        for (std::size_t i = 0; i < pane.timeline().painter().trace().grids.size(); ++i) {
+            pane.step(1);
+            told += pane.remark();
+            QCOMPARE(window.editor().linkedLines().size(), 1U);
+        }
+        QVERIFY(told.startsWith("1 of ") && told.contains("is a tail launch"));
+        const Scratch scratch;
+        pane.save(qt(scratch.path("t.json")));
+        pane.save(qt(scratch.path("t.svg")));
+        QVERIFY(QJsonDocument::fromJson(QByteArray::fromStdString(scratch.read("t.json")))["traceEvents"]
+                    .toArray()
+                    .size() > 10);
+        QVERIFY(contains(scratch.read("t.svg"), "tail launch"));
+    }
+};
+
+KL_TEST(LaunchesDeviceTest)
+
+}  // namespace kernellab
+
+#include "launches_device_test.moc"

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/trace/lanes.h"
+#include <QPointF>
+
+#include <QColor>
+#include <QRectF>
+
+class QPainter;
+
+namespace kernellab {
+
+/// Draws a stretch of a trace: on the screen, and into SVG.
+class TimelinePainter {
+public:
+    struct View {
+        double from = 0;
+        double to = 1;
+        int selected = -1;
+        bool fadesLater = false;  // What starts after the selected grid, for stepping through.
+    };
+
+    explicit TimelinePainter(std::shared_ptr<const Trace> trace);
+
+    const Trace& trace() const { return *trace_; }
+    View whole() const;
+    QColor colorOf(const GridRecord& grid) const;
+
+    void paint(QPainter& painter, const QRectF& area, const View& view) const;
+    double timeAt(const QRectF& area, const View& view, double x) const;
+    /// -1 for none.
+    int gridAt(const QRectF& area, const View& view, const QPointF& point) const;
+
+private:
+    struct Frame;
+
+    void paintAxis(QPainter& painter, const Frame& frame) const;
+    void paintLegend(QPainter& painter, const QRectF& area) const;
+    void paintLane(QPainter& painter, const Frame& frame, int lane, std::vector<int>& distinct) const;
+    void paintDetail(QPainter& painter, const Frame& frame, int grid, bool withArrow) const;
+
+    std::shared_ptr<const Trace> trace_;
+    Lanes lanes_;
+    std::map<std::string, int, std::less<>> kernels_;  // To their colours.
+    std::vector<int> colorIndices_;                    // By grid; -1 for one that failed.
+};
+
+/// Starts a Qt application of its own where there is none.
+Status saveTimeline(const std::shared_ptr<const Trace>& trace, const std::string& path,
+                    std::optional<TimelinePainter::View> view = {});
+
+}  // namespace kernellab
