@@ -136,6 +136,26 @@ Prediction predictForModule(const Inspection& binary, std::span<const Inspection
     const auto kernel = std::ranges::find_if(contents->symbols, [&](const CubinSymbol& symbol) {
         return symbol.kind == SymbolKind::Kernel && symbol.name == wanted.name;
     });
+    if (kernel != contents->symbols.end() && kernel->lacks.empty() && kernel->callsFunctions)
+        return {
+            "CUDA_SUCCESS",
+            "CUDA_ERROR_INVALID_IMAGE",
+            {error("module-not-linked",
+                   fmt::format(
+                       "'{}' calls a function, and in relocatable code only a device link completes a call.",
+                       wanted.name))}};
+    // Relocatable code keeps its functions' symbols, and the driver hands those out too.
+    const auto isThatFunction = [&wanted](const CubinSymbol& symbol) {
+        return symbol.kind == SymbolKind::Function && symbol.name == wanted.name;
+    };
+    if (image->stored.kind == DeviceImage::Kind::Cubin &&
+        std::ranges::any_of(contents->symbols, isThatFunction))
+        return {"CUDA_SUCCESS",
+                "CUDA_SUCCESS",
+                {error("device-function-not-kernel",
+                       fmt::format("'{}' is a __device__ function. The look-up finds it in relocatable code, "
+                                   "but it is no kernel to launch.",
+                                   wanted.name))}};
     if (kernel != contents->symbols.end() && kernel->lacks.empty())
         return {"CUDA_SUCCESS", "CUDA_SUCCESS"};
     Findings findings{kernel == contents->symbols.end() ? whyNotFound(binary, *contents, wanted.name)

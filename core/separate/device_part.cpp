@@ -169,9 +169,8 @@ std::string preludeOf(Preprocessed& program, const Items& items, const Reach& re
     // Under NVRTC these two make uint64_t a long long, which clashes with <cstdint>'s.
     for (const std::string family : {"cuda_pipeline", "cuda_awbarrier"})
         if (std::ranges::any_of(program.includes, [&family](const IncludeSite& site) {
-                return site.name.starts_with(family) ||
-                       (family == "cuda_pipeline" &&
-                        (contains(site.name, "memcpy_async") || site.name == "cuda/pipeline"));
+                return site.name.starts_with(family) || contains(site.name, "memcpy_async") ||
+                       site.name == "cuda/pipeline";
             }))
             prelude +=
                 fmt::format("#include <cstdint>\n#define uint64_t kl_uint64_t\n#define uintptr_t "

@@ -31,7 +31,8 @@ private slots:
                 qt(join({std::string(cells[0]), std::string(cells[1]), prediction.load, prediction.lookUp},
                         "\t")),
                 qt(row));
-            QCOMPARE(prediction.findings.empty(), prediction.lookUp == "CUDA_SUCCESS");
+            QCOMPARE(prediction.findings.empty(),
+                     prediction.lookUp == "CUDA_SUCCESS" && cells[1] != "helper" && cells[1] != "_Z5twicei");
         }
     }
 
@@ -68,7 +69,7 @@ private slots:
             const Inspection linked =
                 inspect(asText(linkBinary(inspect(bytesOf(name)).value(), 90).value())).value();
             QCOMPARE(predictLookUp(linked, {90, "parent"}).lookUp, "CUDA_SUCCESS");
-            QCOMPARE(linked.images[0].kernels, 6);
+            QCOMPARE(linked.images[0].kernels, 9);
         }
         const Inspection fatbin = inspect(bytesOf("unlinked.fatbin")).value();
         QCOMPARE(fatbin.images.size(), 2U);

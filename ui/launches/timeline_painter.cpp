@@ -116,8 +116,9 @@ void TimelinePainter::paintAxis(QPainter& painter, const Frame& frame) const {
         const double x = frame.x(static_cast<std::int64_t>(tick * interval));
         painter.fillRect(QRectF(x, strip.top() + 4, 1, frame.plot.height() + kAxisHeight - 4),
                          colors().currentLine);
-        painter.drawText(QRectF(x + 3, strip.top(), 120, kAxisHeight), Qt::AlignVCenter,
-                         QString::number(tick * interval / unit, 'g', 9) + (unit == 1e6 ? " ms" : " µs"));
+        if (x + 44 < frame.plot.right())
+            painter.drawText(QRectF(x + 3, strip.top(), 120, kAxisHeight), Qt::AlignVCenter,
+                             QString::number(tick * interval / unit, 'g', 9) + (unit == 1e6 ? " ms" : " µs"));
     }
     for (std::size_t lane = 0; lane < lanes_.lanes.size(); ++lane) {
         const int depth = lanes_.lanes[lane].depth;
@@ -163,11 +164,14 @@ void TimelinePainter::paintLane(QPainter& painter, const Frame& frame, int lane,
     QRectF run;
     int first = -1;
     bool isCrowd = false;
+    double busy = 0;  // Pixels of the run in which a grid really ran.
     const auto flush = [&] {
         if (first < 0)
             return;
         const GridRecord& grid = trace_->grids[first];
-        painter.setOpacity(barOf(grid).first > now ? 0.2 : 1);
+        painter.setOpacity(barOf(grid).first > now      ? 0.2
+                           : isCrowd && grid.error == 0 ? std::clamp(busy / run.width(), 0.4, 1.0)
+                                                        : 1);
         painter.setPen(Qt::NoPen);
         painter.setBrush(colorOf(grid));
         if (isCrowd || run.width() < 5)
@@ -189,11 +193,13 @@ void TimelinePainter::paintLane(QPainter& painter, const Frame& frame, int lane,
             (colorIndices_[index] == colorIndices_[first] ||
              (bar.right() <= run.right() && grid.error == 0))) {
             run.setRight(std::max(run.right(), bar.right()));
+            busy += frame.x(grid.end) - frame.x(grid.start);
             isCrowd = true;
             continue;
         }
         flush();
         run = bar;
+        busy = frame.x(grid.end) - frame.x(grid.start);
         first = index;
         isCrowd = false;
     }

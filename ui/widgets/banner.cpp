@@ -34,6 +34,7 @@ void Banner::present(Severity severity, const QString& text, const std::vector<C
             act();
         });
         buttons_->addWidget(button);
+        button->show();
     }
     show();
     update();

@@ -5,6 +5,7 @@ import ctypes
 from pathlib import Path
 
 NAMES = ["child", "parent", "indirect", "elder", "talker", "helper", "scale", "_Z5scalePf", "counter", "chlid"]
+NAMES += ["counts", "tiles", "calls", "_Z5twicei", "twice"]
 cuda = ctypes.CDLL("libcuda.so.1")
 
 

@@ -5,6 +5,15 @@ __device__ int counter;
 extern "C" __device__ __noinline__ int helper(int x) { return x * counter + 1; }
 extern "C" __global__ void child(int* p) { p[threadIdx.x] = helper(p[0]); }
 extern "C" __global__ void talker() { printf("hello\n"); }
+extern "C" __global__ void counts(int* p) { *p = counter; }
+extern "C" __global__ void tiles(int* p) {
+  __shared__ int tile[32];
+  tile[threadIdx.x] = *p;
+  __syncthreads();
+  *p = tile[1];
+}
+__device__ __noinline__ int twice(int x) { return 2 * x; }
+extern "C" __global__ void calls(int* p) { *p = twice(*p); }
 __global__ void scale(float* p) { *p *= 2; }
 
 #ifndef PLAIN
