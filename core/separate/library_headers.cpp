@@ -51,7 +51,8 @@ constexpr Provider kProviders[] = {
      "(a?(sin|cos|tan)h?|atan2|hypot|cbrt|sqrt|exp(2|m1)?|pow|log(2|10|1p)?|floor|ceil|trunc|l*round|l*rint|"
      "fabs|fmin|fmax|fma|fmod|copysign|erfc?|[tl]gamma|ldexp|frexp|modf)f?|is(nan|inf|finite)|signbit",
      "std"},
-    {"algorithm", "min|max|swap|clamp|vector|string|unique_ptr|shared_ptr|iterator|(input|forward)_iterator_tag", "std"},
+    {"algorithm",
+     "min|max|swap|clamp|vector|string|unique_ptr|shared_ptr|iterator|(input|forward)_iterator_tag", "std"},
     {"cuda_fp16.h", "__half2?|half2|__float2half.*|__half2float"},
     {"cuda_bf16.h", "_*nv_bfloat162?"},
     {"cuComplex.h", "(make_)?cu(Float|Double)?Complex"},
