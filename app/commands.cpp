@@ -10,12 +10,14 @@
 #include "ui/timing/chart_file.h"
 
 #include "app/doctor_commands.h"
+#include "core/build/fetch.h"
 #include "core/listing/diagram.h"
 #include "core/listing/ptx_listing.h"
 #include "core/listing/sass_listing.h"
 #include "core/report/tables.h"
 #include "core/report/trace_formats.h"
 #include "ui/launches/timeline_painter.h"
+#include "ui/window/report_pictures.h"
 #include <algorithm>
 #include <fmt/core.h>
 
@@ -125,12 +127,31 @@ Status build(const Invocation& call, std::vector<SourceFile> sources, Answer& an
     return answer.build->ok() ? exportProject(*answer.build, call.strategy, target, call.output) : Status();
 }
 
-void buildAndRun(const Invocation& call, std::vector<SourceFile> sources, Answer& answer) {
+Control tellingProgress() {
+    return {{}, [](const Progress& progress) { fmt::print(stderr, "{}\n", progress.text); }};
+}
+
+Status writeReport(const Invocation& call, Session& session, Answer& answer) {
+    ReportParts parts{answer.build};
+    if (answer.build->ok() && !answer.build->experiment.launches().empty())
+        append(answer.findings, parts.run.emplace(session.trace(*answer.build, call.run)).findings);
+    if (answer.build->ok() && answer.build->experiment.loop())
+        append(answer.findings, parts.comparison.emplace(session.compare(*answer.build, call.run)).findings);
+    addPictures(parts);
+    return writeFileAtomically(call.output, toHtml(parts));
+}
+
+Status buildAndRun(const Invocation& call, std::vector<SourceFile> sources, Answer& answer) {
     Session session;
+    session.connectTo(call.run.remote);
+    if (!call.run.remote.empty())
+        KL_CHECK(session.machine(tellingProgress()));
     const Result<DeviceInfo> device = session.chooseDevice(call.run.device);
     answer.build = buildExperiment(
         {std::move(sources), call.overrides, device ? std::optional(device->sm) : std::nullopt});
     answer.findings = answer.build->findings;
+    if (answer.command == Answer::Command::Report)
+        return writeReport(call, session, answer);
     if (!answer.build->ok())
         answer.report.emplace();
     else if (answer.command == Answer::Command::Run)
@@ -142,9 +163,10 @@ void buildAndRun(const Invocation& call, std::vector<SourceFile> sources, Answer
     if (device)
         answer.report->device = *device;
     append(answer.findings, answer.report->findings);
+    return {};
 }
 
-void takeInventory(Answer& answer) {
+void takeInventory(const Invocation& call, Answer& answer) {
     const Toolkit& toolkit = installedToolkit();
     const auto report = [&answer](Findings findings, Severity severity) {
         for (Finding& finding : findings)
@@ -160,7 +182,9 @@ void takeInventory(Answer& answer) {
     const auto sms = supportedSms();
     if (!sms)
         report(sms.error(), Severity::Error);
-    const auto machine = Session().machine();
+    Session session;
+    session.connectTo(call.run.remote);
+    const auto machine = session.machine(tellingProgress());
     report(machine ? machine->whyNoGpu : machine.error(), machine ? Severity::Note : Severity::Error);
     answer.inventory.emplace(Inventory{toolkit, nvrtcVersionText().value_or(""),
                                        sms.value_or(std::vector<int>()),
@@ -198,10 +222,12 @@ Status performOnFiles(const Invocation& call, Answer& answer) {
         answer.report->device = answer.report->comparison->device;
     } else {
         KL_ASSIGN(std::vector<SourceFile> sources, readSources(call.files));
-        if (!answer.runsKernels())
+        if (!answer.runsKernels() && call.command != Answer::Command::Report)
             return build(call, std::move(sources), answer);
-        buildAndRun(call, std::move(sources), answer);
+        KL_CHECK(buildAndRun(call, std::move(sources), answer));
     }
+    if (!answer.report)
+        return {};
     if (answer.report->trace)
         return keepTrace(call, answer.report->trace);
     return answer.report->comparison ? keepComparison(call, *answer.report->comparison, baseline) : Status();
@@ -215,8 +241,11 @@ Answer perform(const Invocation& call) {
     if (!call.mistakes.empty())
         return answer;
     if (call.command == Answer::Command::Devices)
-        takeInventory(answer);
-    else if (const Status status = performOnFiles(call, answer); !status)
+        takeInventory(call, answer);
+    else if (const Status status = call.command == Answer::Command::Fetch
+                                       ? fetchMissingParts(tellingProgress())
+                                       : performOnFiles(call, answer);
+             !status)
         append(answer.findings, status.error());
     return answer;
 }
@@ -224,7 +253,8 @@ Answer perform(const Invocation& call) {
 int showSampleInTerminal(const Invocation& call) {
     Answer answer{Answer::Command::Compare};
     const SourceFile sample = defaultSample();
-    buildAndRun(call, {sample}, answer);
+    if (const Status status = buildAndRun(call, {sample}, answer); !status)
+        return deliver({answer.command, status.error()}, false);
     fmt::print("There is no display, so here is the sample {} in the terminal.\n\n{}\n", sample.name,
                symbolsAsText(answer.build->program->symbols, false));
     return deliver(std::move(answer), false);

@@ -43,7 +43,15 @@ void addBuildOptions(CLI::App& command, Invocation& call) {
         "--no-devrt", [&overrides] { overrides.devrt = false; }, "Link without cudadevrt");
 }
 
+void addRemoteOption(CLI::App& command, Invocation& call) {
+    command
+        .add_option("--remote", call.run.remote,
+                    "Run behind this command, such as \"ssh HOST\" or \"srun --gres=gpu:1\"")
+        ->type_name("PREFIX");
+}
+
 void addDeviceOptions(CLI::App& command, Invocation& call) {
+    addRemoteOption(command, call);
     const auto choose = [&call](const std::string& name) {
         call.run.device = name == "gpu"   ? DeviceChoice::Gpu
                           : name == "cpu" ? DeviceChoice::Cpu
@@ -73,7 +81,8 @@ CLI::App& addCommand(CLI::App& app, Invocation& call, Command which, const char*
     CLI::App& command = *app.add_subcommand(name, help);
     command.preparse_callback([&call, which](std::size_t) { call.command = which; });
     command.add_flag("--json")->description("Write one JSON object to standard output, and nothing else");
-    if (which != Command::Devices && which != Command::Explain && which != Command::Inspect) {
+    if (which != Command::Devices && which != Command::Explain && which != Command::Inspect &&
+        which != Command::Fetch) {
         command.add_option("FILE", call.files, "CUDA source. Several files are one program")
             ->required()
             ->type_name("");
@@ -176,8 +185,14 @@ void addCommands(CLI::App& app, Invocation& call) {
         ->type_name("NAME");
     exporter.add_option("-o,--output", call.output, "A new or empty folder")->required()->type_name("FOLDER");
     addDoctorCommands(app, call);
-    addCommand(app, call, Command::Devices, "devices",
-               "List the toolkit's parts and the devices, and how to get what is missing");
+    addCommand(app, call, Command::Report, "report", "Trace and compare, and write it all as one HTML page")
+        .add_option("-o,--output", call.output, "The page")
+        ->required()
+        ->type_name("OUT.html");
+    addRemoteOption(addCommand(app, call, Command::Devices, "devices",
+                               "List the toolkit's parts and the devices, and how to get what is missing"),
+                    call);
+    addCommand(app, call, Command::Fetch, "fetch", "Get the toolkit's missing parts from NVIDIA's wheels");
 }
 
 /// A mistyped command would otherwise be opened as a file.

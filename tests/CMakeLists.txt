@@ -38,4 +38,7 @@ add_test(NAME export_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND tests/app/export_test $<TARGET_FILE:kernellab> cmake:device-loop cmake:cooperative driver:graph-while
           driver:host-sync:samples/jacobi_until.cu cupy:graph pycuda: cmake:graph:tests/cases/export/indirect.cu
             pycuda:host-queued:tests/cases/export/indirect.cu)
-set_tests_properties(export_test PROPERTIES SKIP_RETURN_CODE 77)
+foreach(server ssh slurm)
+    add_test(NAME ${server}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND tests/app/server_test $<TARGET_FILE:kernellab> ${server})
+endforeach()
+set_tests_properties(export_test ssh_test slurm_test PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -25,7 +25,16 @@ struct Related {
 
 /// A fix that the window can apply in one click.
 struct Remedy {
-    enum class Kind { SetArch, EnableRdc, EnableDevrt, PrependText, OpenText, ReplaceText, ReplayOnCpu };
+    enum class Kind {
+        SetArch,
+        EnableRdc,
+        EnableDevrt,
+        PrependText,
+        OpenText,
+        ReplaceText,
+        ReplayOnCpu,
+        FetchToolkit
+    };
     Kind kind{};
     std::string label;
     std::string value{};

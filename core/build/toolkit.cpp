@@ -35,15 +35,29 @@ bool isOtherCudaVersion(const fs::path& root) {
 Result<fs::path> ToolkitPart::require() const {
     if (!path.empty())
         return path;
-    return fail(
-        "no-toolkit", fmt::format("{} of CUDA 13 was not found. It {}.", name, purpose), {},
-        fmt::format(
-            "In a checkout, scripts/run fetches it. Otherwise set CUDA_HOME to a CUDA 13 toolkit, or run:\n"
-            "python3 -m pip install --no-deps --upgrade --target '{}/{}' '{}=={}'",
-            userToolkitFolder().string(), wheel, wheel,
-            name == "nvdisasm"         ? "13.*"
-            : wheel == "nvidia-curand" ? "10.4.0.*"
-                                       : "13.0.*"));
+    Finding missing =
+        error("no-toolkit", fmt::format("{} of CUDA 13 was not found. It {}.", name, purpose), {},
+              "`kernellab fetch` gets it from NVIDIA's wheels, under NVIDIA's licence. Or set CUDA_HOME to a "
+              "CUDA 13 toolkit.");
+    missing.remedy = Remedy{Remedy::Kind::FetchToolkit, "Fetch from NVIDIA's wheels"};
+    return fail(std::move(missing));
+}
+
+std::vector<std::string> ToolkitPart::fetchCommand() const {
+    const char* version = name == "nvdisasm"         ? ">=13.0,<13.3"
+                          : wheel == "nvidia-curand" ? "==10.4.0.*"
+                                                     : "==13.0.*";
+    return {"python3",
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--no-deps",
+            "--only-binary=:all:",
+            "--upgrade",
+            "--target",
+            (userToolkitFolder() / wheel).string(),
+            wheel + version};
 }
 
 std::vector<const ToolkitPart*> Toolkit::parts() const {

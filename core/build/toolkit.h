@@ -13,6 +13,9 @@ struct ToolkitPart {
 
     /// The path, or `no-toolkit` with the way to get the part.
     Result<fs::path> require() const;
+
+    /// Installs its wheel into the user's own folder.
+    std::vector<std::string> fetchCommand() const;
 };
 
 /// The parts of CUDA 13 that the lab uses. Each is looked up by itself, since toolkits come incomplete.

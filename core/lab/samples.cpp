@@ -2,6 +2,7 @@
 
 #include "core/base/embedded.h"
 
+#include "core/base/strings.h"
 #include <algorithm>
 
 namespace kernellab {
@@ -14,6 +15,10 @@ std::vector<SourceFile> samples() {
     std::stable_partition(files.begin(), files.end(),
                           [](const SourceFile& file) { return file.name == "smooth_loop.cu"; });
     return files;
+}
+
+std::string_view recordedRunOf(const SourceFile& sample) {
+    return between(embeddedText("resources/recorded/runs.txt"), sample.name + " | ", "\n");
 }
 
 SourceFile defaultSample() {

@@ -16,6 +16,7 @@ struct RunOptions {
     std::map<std::string, std::string> write{};  // Files to save buffers in, by buffer.
     Order order{};
     std::function<void(const Comparison&)> onPartial{};  // Told of results as they come, on the job's thread.
+    std::string remote{};                                // For Session::connectTo.
 };
 
 /// Runs builds on a device, through a runner that stays warm. For one thread at a time.
@@ -23,6 +24,21 @@ class Session {
 public:
     explicit Session(std::vector<std::string> runnerCommand = localRunnerCommand())
         : runner_(std::move(runnerCommand)) {}
+
+    using JobFunction = Report (Session::*)(const Build&, const RunOptions&, const Control&);
+
+    /// From now on the runner is started behind this command prefix, such as "ssh HOST". Empty for this
+    /// machine.
+    void connectTo(std::string remote) {
+        runner_.connectTo(std::move(remote));
+        machine_.reset();
+    }
+
+    /// Ends the runner, and with it an allocation and the last run's buffers. The next job starts another.
+    void release() {
+        runner_.release();
+        ++jobs_;
+    }
 
     Result<protocol::Machine> machine(const Control& control = {});
     Result<DeviceInfo> chooseDevice(DeviceChoice choice, const Control& control = {});

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <system_error>
@@ -90,6 +91,12 @@ int Process::finish() {
 }
 
 void Process::kill() {
+    if (graceSeconds_ > 0 && isRunning()) {
+        shutdown(socket_.number(), SHUT_WR);
+        ::kill(id_, SIGTERM);
+        for (int waitedMs = 0; waitedMs < graceSeconds_ * 1000 && isRunning(); waitedMs += 5)
+            poll(nullptr, 0, 5);
+    }
     if (!ended_)
         ::kill(id_, SIGKILL);
     reap(0);

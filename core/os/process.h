@@ -36,6 +36,9 @@ public:
     int finish();
     void kill();
 
+    /// Makes kill() ask first, and wait that long: srun must get to give its job back.
+    void endGently(int seconds) { graceSeconds_ = seconds; }
+
     std::string takeErrorOutput() { return errors_.drain(1 << 16); }
 
 private:
@@ -49,6 +52,7 @@ private:
     Descriptor errors_;
     bool ended_ = false;
     int status_ = 0;
+    int graceSeconds_ = 0;
 };
 
 }  // namespace kernellab

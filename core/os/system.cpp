@@ -5,8 +5,10 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace kernellab {
@@ -52,6 +54,12 @@ fs::path userCacheFolder() {
 
 std::string bootId() {
     return readSystemFile("/proc/sys/kernel/random/boot_id");
+}
+
+std::string machineArchitecture() {
+    utsname names{};
+    uname(&names);
+    return names.machine;
 }
 
 bool hasDisplay() {

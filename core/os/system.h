@@ -23,6 +23,9 @@ std::string bootId();
 
 bool hasDisplay();
 
+/// As `uname -m` says.
+std::string machineArchitecture();
+
 /// What can still be allocated without swapping, within the limit of a container.
 std::uint64_t availableMemoryBytes();
 

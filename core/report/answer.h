@@ -18,7 +18,21 @@ struct Inventory {
 
 /// Everything that a command has to say, to be written as text or as JSON.
 struct Answer {
-    enum class Command { None, Build, Run, Compare, Export, Devices, Diff, Explain, Inspect, Fix, Trace };
+    enum class Command {
+        None,
+        Build,
+        Run,
+        Compare,
+        Export,
+        Devices,
+        Diff,
+        Explain,
+        Inspect,
+        Fix,
+        Trace,
+        Report,
+        Fetch
+    };
 
     Command command = Command::None;
     Findings findings{};

@@ -6,6 +6,7 @@
 #include "core/os/system.h"
 #include "core/protocol/wire.h"
 
+#include "core/run/remote.h"
 #include <fmt/core.h>
 
 namespace kernellab {
@@ -39,6 +40,9 @@ Failure RunnerClient::lost(Transfer how, double timeoutSeconds, const Control& c
         return fail("run-timeout",
                     fmt::format("The run did not end within {:.3g} s, and was stopped.", timeoutSeconds));
     const int status = process->finish();
+    if (!remote_.empty())
+        return fail("remote-lost", std::string(trim(fmt::format("The link through '{}' ended. {}", remote_,
+                                                                toValidUtf8(process->takeErrorOutput())))));
     return fail("runner-failed",
                 std::string(trim(fmt::format("The runner ended unexpectedly, {} {}. {}",
                                              status < 0 ? "on signal" : "with status", std::abs(status),
@@ -47,11 +51,14 @@ Failure RunnerClient::lost(Transfer how, double timeoutSeconds, const Control& c
 
 Status RunnerClient::start(const Control& control) {
     constexpr double kGreetingSeconds = 30;
-    auto started = Process::start(command_);
-    if (!started)
-        return fail("no-runner", fmt::format("'{}' does not start: {}.", command_[0], started.error()));
-    process_ = std::move(*started);
     received_.clear();
+    if (!remote_.empty()) {
+        KL_ASSIGN(process_, startRemoteRunner(remote_, command_[0], received_, control));
+    } else if (auto started = Process::start(command_)) {
+        process_ = std::move(*started);
+    } else {
+        return fail("no-runner", fmt::format("'{}' does not start: {}.", command_[0], started.error()));
+    }
     const Process::GiveUp giveUp = patience(kGreetingSeconds, control);
     std::string_view version;
     while ((version = between(received_, protocol::kGreeting, "\n")).empty())

@@ -14,6 +14,13 @@ class RunnerClient {
 public:
     explicit RunnerClient(std::vector<std::string> command) : command_(std::move(command)) {}
 
+    /// A command prefix behind which the runner is started from now on; empty for this machine.
+    void connectTo(std::string remote) {
+        release();
+        remote_ = std::move(remote);
+    }
+    void release() { process_.reset(); }
+
     /// Kills the runner on Stop and at the time-out, since nothing else ends an endless kernel.
     template <class Body>
     Result<Body> ask(const protocol::Request& request, double timeoutSeconds, const Control& control) {
@@ -36,6 +43,7 @@ private:
     Failure lost(Process::Transfer how, double timeoutSeconds, const Control& control);
 
     std::vector<std::string> command_;
+    std::string remote_;
     std::unique_ptr<Process> process_;
     std::string received_;
     std::string printed_;

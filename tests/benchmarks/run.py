@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu] [reading] [doctor] [tracing]"""
+"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu] [reading] [doctor] [tracing] [classroom]"""
 
 import contextlib
 import json
@@ -120,6 +120,15 @@ def tracing():
     show("traced", traced, plain, "without", "under 1.25")
 
 
+def classroom():
+    ours = json.loads(output(BIN / "kernellab-window-benchmark", SIX_LINES, "remote", HERE / "delay.py"))
+    show("a warm run over a 50 ms link", ours["remote_ms"], ours["local_ms"], "local", "three round trips are 150 ms")
+    print(f"the window is up {ours['start_ms']:.0f} ms after main() starts (under 1,000)")
+    ours = json.loads(output(BIN / "kernellab-window-benchmark", SIX_LINES, "soak"))
+    print(f"soak: {ours['early_mb']:.0f} MB after 200 actions, {ours['late_mb']:.0f} MB after 2,000 (within 20 %)")
+    print(f"child processes at the end: {ours['children']} (at most the one runner)")
+
+
 def loops():
     if not has_gpu:
         return print("loops: skipped, there is no GPU")
@@ -178,6 +187,6 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    for benchmark in (window, cold, loops, cpu, reading, doctor, tracing):
+    for benchmark in (window, cold, loops, cpu, reading, doctor, tracing, classroom):
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             benchmark()

@@ -5,7 +5,11 @@
 #include "ui/window/main_window.h"
 
 #include <QApplication>
+#include <QEventLoop>
+#include <algorithm>
+#include <csignal>
 #include <fmt/core.h>
+#include <random>
 
 using namespace kernellab;
 
@@ -40,9 +44,50 @@ double residentMb() {
     return static_cast<double>(parseInteger(trim(between(status, "VmRSS:", "kB"))).value_or(0)) / 1024;
 }
 
+/// Edits, runs, stops and killed runners at random. Ends with a failure if any text is lost.
+int soak(MainWindow& window, const SourceFile& source, int actions) {
+    Workbench& bench = window.bench();
+    CodeEditor& editor = window.tabs().current()->editor();
+    std::mt19937 random(8);
+    std::string text = source.text;
+    double earlyMb = 0;
+    for (int action = 1; action <= actions; ++action) {
+        switch (random() % 8) {
+        case 0: window.toolBar().run->trigger(); break;
+        case 1: window.toolBar().trace->trigger(); break;
+        case 2: bench.stop(); break;
+        case 3:
+            if (const int runner = bench.runs().runnerProcessId();
+                runner > 0 && isFile(fmt::format("/proc/{}/status", runner)))
+                kill(runner, SIGKILL);
+            break;
+        case 4: editor.replaceBytes(text = source.text + "broken"); break;
+        default: editor.replaceBytes(text = replaceAll(source.text, "1000", std::to_string(action)));
+        }
+        idle(random() % 2 == 0 ? 60 : 5);
+        earlyMb = action == 200 ? residentMb() : earlyMb;
+        if (editor.bytes() != text)
+            return 1;
+    }
+    waitUntil([&bench] { return !bench.isRunning() && !bench.isBuilding(); });
+    std::size_t children = 0;
+    for (const auto& thread : fs::directory_iterator("/proc/self/task"))
+        children += std::ranges::count(readFile(thread.path() / "children", 4096).value_or(""), ' ');
+    fmt::print("{{\"early_mb\": {}, \"late_mb\": {}, \"children\": {}}}\n", earlyMb, residentMb(), children);
+    return 0;
+}
+
+double warmRunMs(const SourceFile& source, const std::string& remote) {
+    const auto build = buildExperiment({{source}});
+    Session session;
+    session.connectTo(remote);
+    return medianMs([&] { (void)session.read(session.run(*build, {}).buffers.at(0), {0, 32}).value(); });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+    const Stopwatch sinceStart;
     const QApplication application(argc, argv);
     const SourceFile source = readSourceFile(argv[1]).value();
     MainWindow window({argv[1]});
@@ -56,6 +101,16 @@ int main(int argc, char** argv) {
     QObject::connect(&ticks, &QTimer::timeout,
                      [&] { longestBlockMs = std::max(longestBlockMs, std::exchange(sinceTick, {}).ms()); });
     ticks.start(5);
+    QApplication::processEvents();
+    const std::string mode = argc > 2 ? argv[2] : "";
+    if (mode == "soak")
+        return soak(window, source, 2000);
+    if (mode == "remote") {
+        const double startMs = sinceStart.ms();
+        fmt::print("{{\"start_ms\": {}, \"local_ms\": {}, \"remote_ms\": {}}}\n", startMs,
+                   warmRunMs(source, ""), warmRunMs(source, argv[3]));
+        return 0;
+    }
     waitUntil([&] { return bench.build() && bench.runs().machine(); });
     idle(2000);
     const double idleMb = residentMb();

@@ -3,12 +3,48 @@
 namespace kernellab {
 
 RunController::RunController(RunOptions startingOptions) : options(std::move(startingOptions)) {
-    worker_.post([this] { return session_.machine({closing_.get_token()}); },
-                 [this](const Result<protocol::Machine>& machine) {
-                     machine_ = machine ? *machine : protocol::Machine{{}, machine.error()};
-                     emit machineKnown();
-                     warmUp();
-                 });
+    idle_.setSingleShot(true);
+    idle_.setInterval(std::chrono::minutes(2));
+    connect(&idle_, &QTimer::timeout, this, [this] {
+        worker_.post(
+            [this] {
+                session_.release();
+                return 0;
+            },
+            [this](int id) { runnerProcessId_ = id; });
+    });
+    connectTo(options.remote);
+}
+
+Control RunController::newControl() {
+    idle_.stop();
+    jobStop_ = {};
+    return {jobStop_.get_token(), [this](const Progress& progress) {
+                worker_.deliver([this, progress] { emit progressed(progress); });
+            }};
+}
+
+void RunController::connectTo(const std::string& remote) {
+    stop();
+    options.remote = remote;
+    machine_.reset();
+    const int waits = remote.empty() ? 0 : 1;
+    busy_ += waits;
+    const Control control = newControl();
+    worker_.post(
+        [this, remote, control] {
+            session_.connectTo(remote);
+            return session_.machine(remote.empty() ? Control{closing_.get_token()} : control);
+        },
+        [this, remote, waits](const Result<protocol::Machine>& machine) {
+            busy_ -= waits;
+            if (remote != options.remote)
+                return;
+            machine_ = machine ? *machine : protocol::Machine{{}, machine.error()};
+            emit machineKnown();
+            warmUp();
+        });
+    emit connecting();
 }
 
 RunController::~RunController() {
@@ -23,6 +59,9 @@ std::optional<int> RunController::gpuSm() const {
 }
 
 void RunController::warmUp() {
+    // Others may be waiting for a shared GPU, so it is not taken before it is needed.
+    if (!options.remote.empty())
+        return idle_.start();
     worker_.post(
         [this, device = options.device] {
             session_.warmUp(device, {closing_.get_token()});
@@ -31,30 +70,24 @@ void RunController::warmUp() {
         [this](int id) { runnerProcessId_ = id; });
 }
 
-void RunController::start(Job job, const std::shared_ptr<const Build>& build, DeviceChoice device) {
-    busy_ = true;
-    jobStop_ = {};
-    RunOptions chosen = options;
-    chosen.device = device;
+void RunController::start(Job job, const std::shared_ptr<const Build>& build, RunOptions chosen) {
+    ++busy_;
     chosen.onPartial = [this](const Comparison& soFar) {
         worker_.deliver([this, soFar] { emit compared(soFar); });
     };
-    const auto onProgress = [this](const Progress& progress) {
-        worker_.deliver([this, progress] { emit progressed(progress); });
-    };
-    worker_.post(
-        [this, job, build, chosen, control = Control{jobStop_.get_token(), onProgress}] {
-            return (session_.*job)(*build, chosen, control);
-        },
-        [this](const Report& report) {
-            busy_ = false;
-            emit finished(report);
-            warmUp();
-        });
+    worker_.post([this, job, build, chosen,
+                  control = newControl()] { return (session_.*job)(*build, chosen, control); },
+                 [this](const Report& report) {
+                     --busy_;
+                     emit finished(report);
+                     warmUp();
+                 });
 }
 
 void RunController::read(const BufferHandle& buffer, const ElementRange& range,
                          const std::function<void(const Result<Bytes>&)>& done) {
+    if (idle_.isActive())
+        idle_.start();
     worker_.post([this, buffer, range] { return session_.read(buffer, range, {closing_.get_token()}); },
                  done);
 }

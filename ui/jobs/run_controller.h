@@ -3,6 +3,7 @@
 #include "core/lab/session.h"
 #include "ui/jobs/worker.h"
 
+#include <QTimer>
 #include <atomic>
 
 namespace kernellab {
@@ -11,7 +12,7 @@ namespace kernellab {
 class RunController : public QObject {
     Q_OBJECT
 public:
-    using Job = Report (Session::*)(const Build&, const RunOptions&, const Control&);
+    using Job = Session::JobFunction;
 
     explicit RunController(RunOptions startingOptions);
     ~RunController() override;
@@ -20,9 +21,12 @@ public:
     const std::optional<protocol::Machine>& machine() const { return machine_; }
     std::optional<int> gpuSm() const;
 
-    void start(Job job, const std::shared_ptr<const Build>& build, DeviceChoice device);
+    /// Asks that machine for its devices. The wait in a queue counts as busy, so Stop ends it.
+    void connectTo(const std::string& remote);
+
+    void start(Job job, const std::shared_ptr<const Build>& build, RunOptions chosen);
     void stop() { jobStop_.request_stop(); }
-    bool isBusy() const { return busy_; }
+    bool isBusy() const { return busy_ > 0; }
 
     void read(const BufferHandle& buffer, const ElementRange& range,
               const std::function<void(const Result<Bytes>&)>& done);
@@ -32,6 +36,7 @@ public:
     RunOptions options;
 
 signals:
+    void connecting();
     void machineKnown();
     void progressed(const Progress& progress);
     void compared(const Comparison& soFar);
@@ -39,9 +44,11 @@ signals:
 
 private:
     void warmUp();
+    Control newControl();
 
     std::optional<protocol::Machine> machine_;
-    bool busy_ = false;
+    int busy_ = 0;
+    QTimer idle_;  // Gives a remote GPU back.
     std::stop_source jobStop_;
     std::stop_source closing_;
     std::atomic<int> runnerProcessId_ = 0;

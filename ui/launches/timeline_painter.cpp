@@ -262,10 +262,15 @@ void TimelinePainter::paint(QPainter& painter, const QRectF& area, const View& v
 
 Status saveTimeline(const std::shared_ptr<const Trace>& trace, const std::string& path,
                     std::optional<TimelinePainter::View> view) {
-    constexpr QSize kPage(1100, 420);
-    return savePicture(path, kPage, "The launches of a run", [&](QPainter& painter) {
+    return writeFileAtomically(path, renderTimeline(trace, isSvgName(path), view));
+}
+
+std::string renderTimeline(const std::shared_ptr<const Trace>& trace, bool asSvg,
+                           std::optional<TimelinePainter::View> view) {
+    const QSize page(1100, std::min(600, 44 + 34 * static_cast<int>(assignLanes(*trace).lanes.size())));
+    return renderPicture(asSvg, page, "The launches of a run", [&](QPainter& painter) {
         const TimelinePainter timeline(trace);
-        timeline.paint(painter, QRectF({}, kPage), view.value_or(timeline.whole()));
+        timeline.paint(painter, QRectF({}, page), view.value_or(timeline.whole()));
     });
 }
 

@@ -45,7 +45,9 @@ private:
     std::vector<int> colorIndices_;                    // By grid; -1 for one that failed.
 };
 
-/// Starts a Qt application of its own where there is none.
+/// As SVG or PNG.
+std::string renderTimeline(const std::shared_ptr<const Trace>& trace, bool asSvg,
+                           std::optional<TimelinePainter::View> view = {});
 Status saveTimeline(const std::shared_ptr<const Trace>& trace, const std::string& path,
                     std::optional<TimelinePainter::View> view = {});
 

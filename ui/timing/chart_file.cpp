@@ -56,9 +56,13 @@ bool isChartFileName(const std::string& path) {
     return toLower(path).ends_with(".svg") || toLower(path).ends_with(".png");
 }
 
+std::string renderChart(const Comparison& comparison, const Comparison* baseline, bool asSvg) {
+    return renderPicture(asSvg, kPageSize, "A comparison of ways to loop a kernel",
+                         [&](QPainter& painter) { paintPage(painter, comparison, baseline); });
+}
+
 Status saveChart(const Comparison& comparison, const Comparison* baseline, const std::string& path) {
-    return savePicture(path, kPageSize, "A comparison of ways to loop a kernel",
-                       [&](QPainter& painter) { paintPage(painter, comparison, baseline); });
+    return writeFileAtomically(path, renderChart(comparison, baseline, isSvgName(path)));
 }
 
 }  // namespace kernellab

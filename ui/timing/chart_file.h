@@ -12,6 +12,9 @@ QChart* makeChart(const Comparison& comparison, const Comparison* baseline);
 /// Whether the name ends in .svg or .png.
 bool isChartFileName(const std::string& path);
 
+/// As SVG or PNG.
+std::string renderChart(const Comparison& comparison, const Comparison* baseline, bool asSvg);
+
 /// Writes the chart with the verdict under it. Without a running application it starts one that needs no
 /// display.
 Status saveChart(const Comparison& comparison, const Comparison* baseline, const std::string& path);

@@ -157,7 +157,7 @@ void CodeView::fitMargin() {
 }
 
 void CodeView::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange)
+    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
         applyColors();
     QsciScintilla::changeEvent(event);
 }

@@ -45,10 +45,4 @@ std::string renderPicture(bool asSvg, QSize size, const char* description, const
     return bytes.data().toStdString();
 }
 
-Status savePicture(const std::string& path, QSize size, const char* description,
-                   const PicturePainter& paint) {
-    return writeFileAtomically(path,
-                               renderPicture(toLower(path).ends_with(".svg"), size, description, paint));
-}
-
 }  // namespace kernellab

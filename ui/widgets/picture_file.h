@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/base/strings.h"
 #include <QSize>
 #include <functional>
 
@@ -13,7 +14,8 @@ using PicturePainter = std::function<void(QPainter&)>;
 /// Starts a Qt application of its own, with no display, where there is none.
 std::string renderPicture(bool asSvg, QSize size, const char* description, const PicturePainter& paint);
 
-/// As SVG or PNG, by the name's ending.
-Status savePicture(const std::string& path, QSize size, const char* description, const PicturePainter& paint);
+inline bool isSvgName(const std::string& path) {
+    return toLower(path).ends_with(".svg");
+}
 
 }  // namespace kernellab

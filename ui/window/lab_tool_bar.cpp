@@ -3,6 +3,7 @@
 #include "ui/style/icons.h"
 #include "ui/widgets/plain_text.h"
 
+#include "ui/window/device_box.h"
 #include <QCheckBox>
 #include <QLayout>
 #include <algorithm>
@@ -28,7 +29,7 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
       trace(makeJobAction(traceIcon(), tr("Tr&ace"), Qt::Key_F9, tr("Run, and show every launch"), this)),
       stop(makeJobAction(stopIcon(), tr("&Stop"), Qt::SHIFT | Qt::Key_F5, tr("Stop the run"), this)),
       bench_(bench), tabs_(tabs), arch_(new ArchBox), rdc_(new QCheckBox("-rdc")),
-      devrt_(new QCheckBox("cudadevrt")), device_(new QComboBox) {
+      devrt_(new QCheckBox("cudadevrt")) {
     setObjectName("lab");
     setMovable(false);
     toggleViewAction()->setVisible(false);
@@ -37,9 +38,6 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
     layout()->setSpacing(6);
     rdc_->setToolTip(tr("Compile relocatable device code, which device launches need"));
     devrt_->setToolTip(tr("Link the device runtime library, which device launches need"));
-    device_->setAccessibleName(tr("Device"));
-    device_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    device_->addItem(tr("Looking for a GPU…"));
 
     addActions({run, compare, trace, stop});
     addSeparator();
@@ -47,7 +45,7 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
         addWidget(widget);
     addSeparator();
     addWidget(plainLabel(tr("Device")));
-    addWidget(device_);
+    addWidget(new DeviceBox(bench_.runs()));
 
     connect(run, &QAction::triggered, this, [this] { bench_.start(&Session::run); });
     connect(compare, &QAction::triggered, this, [this] { bench_.start(&Session::compare); });
@@ -56,15 +54,13 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
     connect(arch_, &ArchBox::chosen, &bench_, &Workbench::setArch);
     connect(rdc_, &QCheckBox::clicked, &bench_, &Workbench::setRdc);
     connect(devrt_, &QCheckBox::clicked, &bench_, &Workbench::setDevrt);
-    connect(device_, &QComboBox::activated, this, [this] {
-        bench_.runs().options.device = static_cast<DeviceChoice>(device_->currentData().toInt());
-    });
+
     connect(&bench_, &Workbench::archsKnown, this,
             [this](const std::vector<int>& sms) { arch_->setArchs(sms, bench_.runs().gpuSm()); });
     connect(&bench_, &Workbench::built, this, &LabToolBar::showChoices);
     connect(&bench_, &Workbench::cleared, this, &LabToolBar::showChoices);
     connect(&bench_, &Workbench::runningChanged, this, &LabToolBar::enableActions);
-    connect(&bench_.runs(), &RunController::machineKnown, this, &LabToolBar::showDevices);
+
     enableActions();
 }
 
@@ -78,20 +74,6 @@ void LabToolBar::showChoices() {
         arch_->display(qt(bench_.build()->arch.name()));
     else if (arch_->arch().isEmpty())
         arch_->display(qt(Arch().name()));
-}
-
-void LabToolBar::showDevices() {
-    const protocol::Machine& machine = *bench_.runs().machine();
-    device_->clear();
-    for (const DeviceInfo& device : machine.devices)
-        device_->addItem(
-            qt(device.name),
-            static_cast<int>(device.kind == DeviceKind::Gpu ? DeviceChoice::Gpu : DeviceChoice::Cpu));
-    if (!machine.whyNoGpu.empty()) {
-        device_->addItem(tr("No GPU found"), static_cast<int>(DeviceChoice::Gpu));
-        device_->setToolTip(plainToolTip(qt(machine.whyNoGpu[0].message)));
-    }
-    device_->setCurrentIndex(std::max(0, device_->findData(static_cast<int>(bench_.runs().options.device))));
 }
 
 void LabToolBar::enableActions() {

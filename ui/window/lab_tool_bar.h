@@ -23,7 +23,7 @@ public:
 
 private:
     void showChoices();
-    void showDevices();
+
     void enableActions();
 
     Workbench& bench_;
@@ -31,7 +31,6 @@ private:
     ArchBox* arch_;
     QCheckBox* rdc_;
     QCheckBox* devrt_;
-    QComboBox* device_;
 };
 
 }  // namespace kernellab

@@ -6,6 +6,8 @@
 #include "ui/window/menus.h"
 #include "ui/window/stage_strip.h"
 
+#include "ui/window/report_pictures.h"
+#include <QApplication>
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QProgressBar>
@@ -42,6 +44,17 @@ MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, con
     connect(tabs_, &EditorTabs::logChosen, this,
             [this](const QString& path) { explainLog().openFile(path); });
     connect(tabs_, &EditorTabs::binaryChosen, this, [this](const QString& path) { inspectBinary(path); });
+    connect(&bench_, &Workbench::built, this, [this] {
+        const auto& old = reported_.build;
+        if (!old || old->request.sources[0].text != bench_.build()->request.sources[0].text ||
+            describeOptions(*old) != describeOptions(*bench_.build()))
+            reported_ = {bench_.build()};
+    });
+    connect(&bench_, &Workbench::reported, this, [this](const Report& report) {
+        (report.comparison ? reported_.comparison : reported_.run) = report;
+    });
+    if (files.isEmpty() && !QSettings().contains("layout"))
+        Panes::raise(panes_.learn);
     tabs_->restoreRecovered();
     // Results come last, since a new tab clears the panes.
     const QStringList results =
@@ -60,6 +73,26 @@ MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, con
 MainWindow::~MainWindow() {
     for (QWidget* child : findChildren<QWidget*>())
         child->blockSignals(true);
+}
+
+void MainWindow::saveReport(const QString& path) {
+    if (path.isEmpty() || !reported_.build)
+        return;
+    ReportParts parts = reported_;
+    addPictures(parts);
+    bench_.builder().post(
+        [parts, name = path.toStdString()] { return writeFileAtomically(name, toHtml(parts)); },
+        [this, path](const Status& saved) {
+            tabs_->banner().report(
+                saved ? Findings{{{}, Severity::Note, "Saved as " + path.toStdString() + "."}}
+                      : saved.error());
+        });
+}
+
+void MainWindow::setLargeType(bool isOn) {
+    QFont chosen = usualFont_;
+    chosen.setPointSizeF(chosen.pointSizeF() * (isOn ? 1.5 : 1));
+    QApplication::setFont(chosen);
 }
 
 LogWindow& MainWindow::explainLog() {

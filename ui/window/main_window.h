@@ -5,6 +5,7 @@
 #include "ui/window/panes.h"
 
 #include "core/doctor/explanation.h"
+#include "core/report/html.h"
 #include "ui/doctor/binary_window.h"
 #include "ui/doctor/log_window.h"
 #include <QCloseEvent>
@@ -33,6 +34,12 @@ public:
     LogWindow& explainLog();
     BinaryWindow& inspectBinary(const QString& path);
 
+    /// Of the current build, with its last trace and comparison.
+    void saveReport(const QString& path);
+
+    /// Large type, for a projector.
+    void setLargeType(bool isOn);
+
 protected:
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
@@ -43,6 +50,8 @@ private:
     void offerRemedy();
     void restoreLayout();
 
+    ReportParts reported_;
+    QFont usualFont_ = font();
     Theme theme_;
     EditorTabs* tabs_;
     Banner* remedyBanner_ = new Banner;

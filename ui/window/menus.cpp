@@ -42,6 +42,9 @@ void addFileMenu(QMenu& menu, MainWindow& window) {
     menu.addAction(menuText("&Save"), QKeySequence::Save, tabs, [tabs] { tabs->save(*tabs->current()); });
     menu.addAction(menuText("Save &as…"), QKeySequence("Ctrl+Shift+S"), tabs,
                    [tabs] { tabs->saveUnderNewName(*tabs->current()); });
+    menu.addAction(menuText("Save a re&port…"), &window, [&window] {
+        window.saveReport(QFileDialog::getSaveFileName(&window, menuText("Save a report"), "report.html"));
+    });
     menu.addAction(menuText("&Export as a project…"), &window, [&window] { askToExport(window); });
     menu.addSeparator();
     menu.addAction(menuText("&Close"), QKeySequence("Ctrl+W"), tabs,
@@ -138,6 +141,9 @@ void addViewMenu(QMenu& menu, MainWindow& window) {
         menu.addAction(menuText("&Colour linked lines"), &panes->links, &CodeLinks::setColoured);
     coloured->setCheckable(true);
     coloured->setChecked(panes->links.isColoured());
+    menu.addAction(menuText("Pro&jector: large type"), QKeySequence("Ctrl+Shift+P"), &window,
+                   &MainWindow::setLargeType)
+        ->setCheckable(true);
     addThemeMenu(*menu.addMenu(menuText("&Theme")), &window.theme());
     menu.addAction(menuText("&Reset layout"), panes, &Panes::resetLayout);
 }

@@ -26,14 +26,15 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     : ptx(new ListingPane("PTX")), sass(new ListingPane("SASS")), symbols(new SymbolsPane),
       form(new FormPane), findings(new FindingsPane), output(new OutputPane),
       buffers(new BuffersPane(std::bind_front(&RunController::read, &bench.runs()))), timing(new TimingPane),
-      launches(new LaunchesPane), kernel(new KernelPane), versus(new VersusPane), links(tabs, *ptx, *sass),
-      window_(window), bench_(bench), tabs_(tabs) {
+      launches(new LaunchesPane), kernel(new KernelPane), versus(new VersusPane), learn(new LearnPane),
+      links(tabs, *ptx, *sass), window_(window), bench_(bench), tabs_(tabs) {
     addDock(ptx, "ptx", tr("PTX"), Qt::RightDockWidgetArea, '1');
     addDock(sass, "sass", tr("SASS"), Qt::RightDockWidgetArea, '2');
     addDock(symbols, "symbols", tr("Symbols"), Qt::RightDockWidgetArea, '3');
     addDock(form, "form", tr("Run"), Qt::RightDockWidgetArea, '4');
     addDock(kernel, "kernel", tr("Kernel"), Qt::RightDockWidgetArea, 'K');
     addDock(versus, "versus", tr("Diff"), Qt::RightDockWidgetArea, 'D');
+    addDock(learn, "learn", tr("Learn"), Qt::RightDockWidgetArea, 'L');
     addDock(findings, "findings", tr("Findings"), Qt::BottomDockWidgetArea, '5');
     addDock(output, "output", tr("Output"), Qt::BottomDockWidgetArea, '6');
     addDock(buffers, "buffers", tr("Buffers"), Qt::BottomDockWidgetArea, '7');
@@ -41,6 +42,7 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     addDock(launches, "launches", tr("Launches"), Qt::BottomDockWidgetArea, '9');
     connectCodePanes();
     connectLaunches();
+    connectLessons();
     connect(&bench_, &Workbench::cleared, this, &Panes::clear);
     connect(&bench_, &Workbench::built, this, &Panes::showBuild);
     connect(&bench_, &Workbench::findingsChanged, this, &Panes::showFindings);
@@ -65,6 +67,20 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
     });
     connect(findings, &FindingsPane::placeChosen, &tabs_, &EditorTabs::reveal);
     connect(findings, &FindingsPane::remedyChosen, &bench_, &Workbench::apply);
+}
+
+void Panes::connectLessons() {
+    connect(learn, &LearnPane::sourceChosen, &tabs_, &EditorTabs::openText);
+    connect(learn, &LearnPane::checkWanted, this, [this] {
+        checkedLesson_ = bench_.isRunning() && bench_.runs().machine() ? nullptr : learn->lesson();
+        bench_.start(jobOf(*learn->lesson()), {}, buffersToCheck(*learn->lesson()));
+    });
+    connect(&bench_, &Workbench::cleared, this, [this] { checkedLesson_ = nullptr; });
+    connect(&bench_, &Workbench::reported, this, [this](const Report& report) {
+        if (const Lesson* lesson = std::exchange(checkedLesson_, nullptr);
+            lesson && lesson == learn->lesson() && bench_.build())
+            learn->showVerdict(judge(*lesson, *bench_.build(), report));
+    });
 }
 
 void Panes::connectLaunches() {

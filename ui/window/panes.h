@@ -5,6 +5,7 @@
 #include "ui/form/form_pane.h"
 #include "ui/kernel/kernel_pane.h"
 #include "ui/launches/launches_pane.h"
+#include "ui/learn/learn_pane.h"
 #include "ui/listing/listing_pane.h"
 #include "ui/output/output_pane.h"
 #include "ui/symbols/symbols_pane.h"
@@ -49,6 +50,7 @@ public:
     LaunchesPane* const launches;
     KernelPane* const kernel;
     VersusPane* const versus;
+    LearnPane* const learn;
     CodeLinks links;
 
 private:
@@ -57,6 +59,7 @@ private:
     void whenOnView(QWidget* pane, std::function<void()> refresh);
     void connectCodePanes();
     void connectLaunches();
+    void connectLessons();
     void showTrace(const std::shared_ptr<const Trace>& trace);
     void clear();
     void showBuild();
@@ -70,6 +73,7 @@ private:
     EditorTabs& tabs_;
     std::deque<Dock> docks_;
     bool timingWasRaised_ = false;
+    const Lesson* checkedLesson_ = nullptr;
 };
 
 }  // namespace kernellab

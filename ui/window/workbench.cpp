@@ -1,5 +1,6 @@
 #include "ui/window/workbench.h"
 
+#include "core/build/fetch.h"
 #include "core/doctor/causes.h"
 #include "core/lab/quick_fixes.h"
 #include "core/listing/listing.h"
@@ -30,6 +31,7 @@ Workbench::Workbench(EditorTabs& tabs, const RunOptions& options) : tabs_(tabs),
         emit runningChanged();
         rebuild();
     });
+    connect(&runs_, &RunController::connecting, this, &Workbench::runningChanged);
     connect(&runs_, &RunController::machineKnown, this, &Workbench::onMachineKnown);
     connect(&runs_, &RunController::compared, this, [this](const Comparison& soFar) {
         if (runDocument_ == tabs_.current() && !soFar.rows.empty())
@@ -42,9 +44,14 @@ void Workbench::onMachineKnown() {
     // Loading NVRTC takes too long for the window's thread.
     builder_.post([] { return supportedSms().value_or(std::vector<int>()); },
                   [this](const std::vector<int>& sms) { emit archsKnown(sms); });
-    if (runs_.gpuSm().value_or(kDefaultSm) != kDefaultSm)
+    if (runs_.gpuSm().value_or(kDefaultSm) !=
+        (build_ && !building_ ? build_->request.gpuSm.value_or(kDefaultSm) : kDefaultSm))
         rebuild();
+    if (const protocol::Machine& machine = *runs_.machine();
+        machine.devices.empty() && !runs_.options.remote.empty())
+        tabs_.banner().report(machine.whyNoGpu);
     startWaitingJob();
+    emit runningChanged();
 }
 
 Findings Workbench::findings() const {
@@ -137,9 +144,27 @@ void Workbench::apply(const Remedy& remedy) {
         tabs_.openText(
             {fs::path(tabs_.current()->name()).replace_extension().string() + "_kernel.cu", remedy.value});
         return;
+    case Remedy::Kind::FetchToolkit: return fetchToolkit();
     case Remedy::Kind::ReplaceText: return changeText(remedy);
     case Remedy::Kind::ReplayOnCpu: return start(lastJob_, DeviceChoice::Cpu);
     }
+}
+
+void Workbench::fetchToolkit() {
+    const auto tell = [this](const Progress& now) {
+        builder_.deliver([this, now] { tabs_.banner().present(Severity::Note, qt(now.text) + "…"); });
+    };
+    builder_.post(
+        [tell] {
+            return fetchMissingParts({{}, tell});
+        },
+        [this](const Status& fetched) {
+            tabs_.banner().report(
+                fetched ? Findings{{{},
+                                    Severity::Note,
+                                    "The toolkit is complete. Start Kernel Lab again to use it."}}
+                        : fetched.error());
+        });
 }
 
 void Workbench::changeOption(const Remedy& remedy) {
@@ -165,11 +190,15 @@ void Workbench::changeText(const Remedy& remedy) {
         document->editor().replaceSource(remedy.value);
 }
 
-void Workbench::start(RunController::Job job, std::optional<DeviceChoice> onlyThisOnce) {
-    if (isRunning() || tabs_.current()->isForReading())
+void Workbench::start(RunController::Job job, std::optional<DeviceChoice> onlyThisOnce,
+                      std::vector<std::string> buffersToFetch) {
+    // While a remote is being reached, the job waits for it.
+    if (waitingJob_ || (isRunning() && runs_.machine()) || tabs_.current()->isForReading())
         return;
     waitingJob_ = lastJob_ = job;
-    waitingDevice_ = onlyThisOnce;
+    waitingOptions_ = runs_.options;
+    waitingOptions_.device = onlyThisOnce.value_or(runs_.options.device);
+    waitingOptions_.print = std::move(buffersToFetch);
     tabs_.current()->settleEdits();
     tabs_.current()->release();
     // A header or a further source may have changed on disk.
@@ -185,7 +214,7 @@ void Workbench::startWaitingJob() {
     const RunController::Job job = std::exchange(waitingJob_, nullptr);
     runDocument_ = tabs_.current();
     if (build_->ok())
-        runs_.start(job, build_, waitingDevice_.value_or(runs_.options.device));
+        runs_.start(job, build_, waitingOptions_);
     else
         onFinished({build_->findings});
 }

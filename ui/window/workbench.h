@@ -31,7 +31,8 @@ public:
     void apply(const Remedy& remedy);
 
     /// Waits for the build of the text as it is now.
-    void start(RunController::Job job, std::optional<DeviceChoice> onlyThisOnce = {});
+    void start(RunController::Job job, std::optional<DeviceChoice> onlyThisOnce = {},
+               std::vector<std::string> buffersToFetch = {});
     void stop();
 
     /// A second call, or a new build, drops the first.
@@ -49,6 +50,7 @@ signals:
 
 private:
     void onBuilt(const std::shared_ptr<const Build>& build);
+    void fetchToolkit();
     void changeOption(const Remedy& remedy);
     void changeText(const Remedy& remedy);
     void askNvcc(BuildRequest request);
@@ -63,7 +65,7 @@ private:
     bool building_ = false;
     RunController::Job waitingJob_ = nullptr;
     RunController::Job lastJob_ = nullptr;
-    std::optional<DeviceChoice> waitingDevice_;
+    RunOptions waitingOptions_;
     RunController runs_;
     Worker builder_;
     Worker disassembler_;

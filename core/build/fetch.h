@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/base/control.h"
+#include "core/base/result.h"
+
+namespace kernellab {
+
+/// Installs the parts of the toolkit that are missing from NVIDIA's wheels, into the user's own folder.
+/// A lab that is started afterwards finds them.
+Status fetchMissingParts(const Control& control = {});
+
+}  // namespace kernellab

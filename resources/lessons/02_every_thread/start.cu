@@ -1,0 +1,16 @@
+__global__ void count(int* out) { atomicAdd(out, 1); }
+
+__global__ void parent(int* out) {
+  count<<<1, 1>>>(out);
+}
+
+// /// kernellab
+// [buffers]
+// out = { type = "int", count = 1 }
+//
+// [[launch]]
+// kernel = "parent"
+// grid = 1
+// block = 32
+// args = ["out"]
+// ///

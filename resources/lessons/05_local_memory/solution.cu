@@ -1,0 +1,23 @@
+struct Weights {
+  int of[3];
+};
+
+__global__ void copy(int* out, Weights weights) {
+  out[threadIdx.x] = weights.of[threadIdx.x];
+}
+
+__global__ void parent(int* out) {
+  Weights weights = {{2, 3, 5}};
+  copy<<<1, 3>>>(out, weights);
+}
+
+// /// kernellab
+// [buffers]
+// out = { type = "int", count = 3 }
+//
+// [[launch]]
+// kernel = "parent"
+// grid = 1
+// block = 1
+// args = ["out"]
+// ///

@@ -1,0 +1,19 @@
+__global__ void copy(int* out, const int* weights) {
+  out[threadIdx.x] = weights[threadIdx.x];
+}
+
+__global__ void parent(int* out) {
+  int weights[3] = {2, 3, 5};
+  copy<<<1, 3>>>(out, weights);
+}
+
+// /// kernellab
+// [buffers]
+// out = { type = "int", count = 3 }
+//
+// [[launch]]
+// kernel = "parent"
+// grid = 1
+// block = 1
+// args = ["out"]
+// ///

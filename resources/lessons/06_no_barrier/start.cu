@@ -1,0 +1,19 @@
+__global__ void dummy() {}
+
+__global__ void parent(int* out) {
+  atomicAdd(&out[0], 1);
+  if (blockIdx.x != 0) return;
+  dummy<<<1, 1>>>();
+  out[1] = atomicAdd(&out[0], 0);
+}
+
+// /// kernellab
+// [buffers]
+// out = { type = "int", count = 2 }
+//
+// [[launch]]
+// kernel = "parent"
+// grid = 20000
+// block = 1
+// args = ["out"]
+// ///

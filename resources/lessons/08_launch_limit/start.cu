@@ -1,0 +1,16 @@
+__global__ void count(int* out) { atomicAdd(out, 1); }
+
+__global__ void parent(int* out) {
+  for (int i = 0; i < 4096; ++i) count<<<1, 1, 0, cudaStreamTailLaunch>>>(out);
+}
+
+// /// kernellab
+// [buffers]
+// out = { type = "int", count = 1 }
+//
+// [[launch]]
+// kernel = "parent"
+// grid = 1
+// block = 1
+// args = ["out"]
+// ///

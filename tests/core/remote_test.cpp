@@ -1,0 +1,69 @@
+#include "tests/support/device_fixture.h"
+
+#include "core/base/strings.h"
+#include "core/run/remote.h"
+#include <csignal>
+#include <fmt/core.h>
+
+namespace kernellab {
+
+class RemoteTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void splitsAsAShellDoes() {
+        QCOMPARE(qt(join(splitCommand(R"( ssh -o "A B" 'c\' d\ e $HOME "")").value(), "|")),
+                 R"(ssh|-o|A B|c\|d e|$HOME|)");
+        QVERIFY(!splitCommand("ssh 'host"));
+    }
+
+    void reconnectsAfterADroppedLink() {
+        DeviceFixture device;
+        device.options.device = DeviceChoice::Cpu;
+        device.session.connectTo("sh -c 'echo Welcome; exec \"$0\"'");
+        device.control.onProgress = [&device](const Progress& progress) {
+            if (progress.text.starts_with("Simulating"))
+                kill(device.session.runnerProcessId(), SIGKILL);
+        };
+        QCOMPARE(idsOf(device
+                           .run(launchingK("__global__ void k(volatile int* out) { for (int i = 0; i < "
+                                           "400000000 && !*out; ++i) {} }"))
+                           .findings),
+                 "remote-lost");
+        const Report report = device.run(launchingK("__global__ void k(int* out) { *out = 5; }"));
+        QCOMPARE(device.values(report, "out"), "5");
+        device.session.release();
+        QCOMPARE(device.session.runnerProcessId(), 0);
+    }
+
+    void saysWhatTheFarSideLacks() {
+        const Scratch scratch;
+        fs::permissions(scratch.write("getconf", "#!/bin/sh\necho glibc 2.17\n"), fs::perms::owner_all);
+        for (const auto& [remote, lack] :
+             {std::pair(fmt::format("env XDG_CACHE_HOME={0} PATH={0}:/bin:/usr/bin", scratch.path("")),
+                        "has glibc 2.17"),
+              {"false", "no shell"},
+              {"no-such-command", "does not start"}}) {
+            Session session;
+            session.connectTo(remote);
+            KL_VERIFY_CONTAINS(messagesOf(session.machine().error()), lack);
+        }
+    }
+
+    void aWaitCanBeCancelled() {
+        Session session;
+        session.connectTo("sh -c 'echo job 7 queued >&2; exec sleep 100'");
+        std::stop_source stop;
+        const Control control{stop.get_token(), [&stop](const Progress& progress) {
+                                  if (progress.text == "Waiting: job 7 queued")
+                                      stop.request_stop();
+                              }};
+        QCOMPARE(idsOf(session.machine(control).error()), "stopped");
+    }
+};
+
+KL_TEST(RemoteTest)
+
+}  // namespace kernellab
+
+#include "remote_test.moc"

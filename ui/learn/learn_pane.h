@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/lab/lessons.h"
+#include "ui/widgets/pane.h"
+
+class QComboBox;
+class QPushButton;
+class QTextBrowser;
+
+namespace kernellab {
+
+/// The welcome page with its gallery of samples, and the lessons.
+class LearnPane : public Pane {
+    Q_OBJECT
+public:
+    explicit LearnPane(QWidget* parent = nullptr);
+
+    /// -1 for the welcome page.
+    void showLesson(int index);
+    /// Null on the welcome page.
+    const Lesson* lesson() const;
+    /// Takes the answer to checkWanted(): what is still wrong.
+    void showVerdict(const std::string& problem);
+    Banner& verdict() const { return *verdict_; }
+
+signals:
+    void sourceChosen(const SourceFile& source);
+    void checkWanted();
+
+private:
+    void showPage();
+
+    std::vector<Lesson> lessons_;
+    QComboBox* pages_;
+    QTextBrowser* text_;
+    Banner* verdict_;
+    std::vector<QPushButton*> buttons_;
+};
+
+}  // namespace kernellab

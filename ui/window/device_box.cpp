@@ -1,0 +1,80 @@
+#include "ui/window/device_box.h"
+#include "ui/widgets/plain_text.h"
+#include <QInputDialog>
+#include <QSettings>
+#include <algorithm>
+
+namespace kernellab {
+
+namespace {
+
+constexpr const char* kRemotesKey = "remotes";
+
+enum DeviceEntry { LocalMachine = -1, SavedRemote = -2, NewRemote = -3, ForgetRemote = -4 };
+
+}  // namespace
+
+DeviceBox::DeviceBox(RunController& runs, QWidget* parent) : QComboBox(parent), runs_(runs) {
+    setAccessibleName(tr("Device"));
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+    setMinimumContentsLength(22);
+    connect(this, &QComboBox::activated, this, &DeviceBox::choose);
+    connect(&runs_, &RunController::machineKnown, this, &DeviceBox::refill);
+    refill();
+}
+
+void DeviceBox::refill() {
+    const QString remote = qt(runs_.options.remote);
+    const auto& machine = runs_.machine();
+    const QString place = remote.isEmpty() ? QString() : remote + ": ";
+    clear();
+    for (const DeviceInfo& device : machine ? machine->devices : std::vector<DeviceInfo>())
+        addItem(place + qt(device.name),
+                static_cast<int>(device.kind == DeviceKind::Gpu ? DeviceChoice::Gpu : DeviceChoice::Cpu));
+    if (!machine || !machine->whyNoGpu.empty())
+        addItem(place + (!machine                   ? tr("Looking for a GPU…")
+                         : machine->devices.empty() ? tr("Not reached")
+                                                    : tr("No GPU found")),
+                static_cast<int>(DeviceChoice::Gpu));
+    setToolTip(machine && !machine->whyNoGpu.empty() ? plainToolTip(qt(machine->whyNoGpu[0].message))
+                                                     : QString());
+    insertSeparator(count());
+    for (const QString& saved : QSettings().value(kRemotesKey).toStringList())
+        if (saved != remote)
+            addItem(saved, SavedRemote);
+    addItem(tr("Add a remote GPU…"), NewRemote);
+    if (!remote.isEmpty()) {
+        addItem(tr("This machine"), LocalMachine);
+        addItem(tr("Forget this remote"), ForgetRemote);
+    }
+    view()->setMinimumWidth(view()->sizeHintForColumn(0) + 24);
+    setCurrentIndex(std::max(0, findData(static_cast<int>(runs_.options.device))));
+}
+
+void DeviceBox::choose() {
+    const int entry = currentData().toInt();
+    if (entry >= 0) {
+        runs_.options.device = static_cast<DeviceChoice>(entry);
+        return;
+    }
+    const QString remote =
+        entry == SavedRemote ? currentText()
+        : entry == NewRemote
+            ? QInputDialog::getText(this, tr("Add a remote GPU"),
+                                    tr("A command that runs another one there, without asking for a "
+                                       "password.\nFor example: ssh HOST, or srun --gres=gpu:1"))
+                  .trimmed()
+            : QString();
+    QStringList saved = QSettings().value(kRemotesKey).toStringList();
+    saved.removeAll(entry == ForgetRemote ? qt(runs_.options.remote) : remote);
+    if (!remote.isEmpty())
+        saved.prepend(remote);
+    QSettings().setValue(kRemotesKey, saved);
+    if (entry != NewRemote || !remote.isEmpty()) {
+        runs_.options.device = DeviceChoice::Auto;
+        runs_.connectTo(remote.toStdString());
+    }
+    refill();
+}
+
+}  // namespace kernellab

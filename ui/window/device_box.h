@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/jobs/run_controller.h"
+#include <QComboBox>
+
+namespace kernellab {
+
+/// This machine's devices, and the remote ones that the user has saved.
+class DeviceBox : public QComboBox {
+    Q_OBJECT
+public:
+    explicit DeviceBox(RunController& runs, QWidget* parent = nullptr);
+
+private:
+    void refill();
+    void choose();
+
+    RunController& runs_;
+};
+
+}  // namespace kernellab

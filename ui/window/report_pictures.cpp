@@ -1,0 +1,14 @@
+#include "ui/window/report_pictures.h"
+#include "ui/launches/timeline_painter.h"
+#include "ui/timing/chart_file.h"
+
+namespace kernellab {
+
+void addPictures(ReportParts& parts) {
+    if (parts.run && parts.run->trace)
+        parts.timelineSvg = renderTimeline(parts.run->trace, true);
+    if (parts.comparison && parts.comparison->comparison)
+        parts.chartSvg = renderChart(*parts.comparison->comparison, nullptr, true);
+}
+
+}  // namespace kernellab
