@@ -104,7 +104,7 @@ void findWhatKernelsLack(const Sections& sections, std::vector<CubinSymbol>& sym
              kernel.kind == SymbolKind::Kernel && !open.empty();) {
             const CubinSymbol& symbol = *open.back();
             open.pop_back();
-            kernel.callsFunctions |= symbol.kind == SymbolKind::Function || isFilledByDriver(symbol.name);
+            kernel.callsFunctions |= symbol.kind == SymbolKind::Variable || isFilledByDriver(symbol.name);
             if (symbol.kind == SymbolKind::Undefined && !isFilledByDriver(symbol.name) &&
                 !isCompilersOwn(symbol.name))
                 kernel.lacks.push_back(symbol.name);
@@ -146,7 +146,7 @@ bool isFilledByDriver(std::string_view name) {
 }
 
 Result<Cubin> readCubin(ByteView bytes) {
-    elf_version(EV_CURRENT);
+    [[maybe_unused]] static const unsigned started = elf_version(EV_CURRENT);
     std::string image(asText(bytes));  // libelf may write to it.
     const std::unique_ptr<Elf, EndElf> elf(elf_memory(image.data(), image.size()));
     GElf_Ehdr header{};

@@ -9,11 +9,32 @@
 #include <algorithm>
 #include <deque>
 #include <fmt/core.h>
+#include <future>
 #include <unordered_map>
 
 namespace kernellab {
 
 namespace {
+
+/// The declarations alone, which are a small part of a library's PTX.
+std::string withEmptyBodies(std::string_view text) {
+    std::string outline;
+    std::size_t copied = 0;
+    int depth = 0;
+    bool isBody = false;
+    for (std::size_t at = 1; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '"' || (c == '/' && text[at - 1] == '/')) {
+            at = std::min(text.find(c == '"' ? '"' : '\n', at + 1), text.size());
+        } else if (c == '{' && depth++ == 0 && text[at - 1] == '\n') {
+            isBody = true;
+            outline += text.substr(copied, at + 1 - copied);
+        } else if (c == '}' && --depth == 0 && std::exchange(isBody, false)) {
+            copied = at;
+        }
+    }
+    return outline.append(text.substr(copied));
+}
 
 Result<ImageContents> contentsOfPtx(std::string_view text) {
     const Result<ptx::Module> module = ptx::Scanner(text).peek() == ".version"
@@ -64,6 +85,16 @@ Result<ImageContents> contentsOfPtx(std::string_view text) {
 
 }  // namespace
 
+/// Bodies are read only if it matters who uses an undefined name.
+Result<ImageContents> contentsOfCompiledPtx(std::string_view text) {
+    Result<ImageContents> outline = contentsOfPtx(withEmptyBodies(text));
+    const auto isMissing = [](const CubinSymbol& symbol) {
+        return symbol.kind == SymbolKind::Undefined && !isFilledByDriver(symbol.name);
+    };
+    return outline && std::ranges::none_of(outline->symbols, isMissing) ? std::move(outline)
+                                                                        : contentsOfPtx(text);
+}
+
 bool isRuntimesOwn(std::string_view name) {
     return contains(name, "cuda_device_runtime_") || isCompilersOwn(name);
 }
@@ -86,7 +117,7 @@ Result<ImageContents> Inspection::contentsOf(const Image& image) const {
         return ImageContents{image.stored.arch, false};
     KL_ASSIGN(const std::string bytes, bytesOf(image));
     if (image.stored.kind == DeviceImage::Kind::Ptx)
-        return contentsOfPtx(bytes);
+        return format == "PTX" ? contentsOfPtx(bytes) : contentsOfCompiledPtx(bytes);
     KL_ASSIGN(Cubin cubin, readCubin(asBytes(bytes)));
     return ImageContents{{cubin.sm, false, cubin.isArchSpecific ? 'a' : image.stored.arch.suffix},
                          cubin.isLinked,
@@ -104,11 +135,21 @@ Result<Inspection> inspectBinary(InputFile file, const std::string& name, const 
         return inFile(container.error());
     Inspection binary{name, container->format, std::make_shared<InputFile>(std::move(file))};
     std::unordered_map<std::string, SymbolKind> kinds;
-    for (DeviceImage& stored : container->images) {
+    for (DeviceImage& stored : container->images)
+        binary.images.push_back({std::move(stored)});
+    // Unpacking takes most of the time. Few images are read ahead, since each is held whole.
+    constexpr std::size_t kReadAhead = 4;
+    std::deque<std::future<Result<ImageContents>>> ahead;
+    std::size_t started = 0;
+    for (Inspection::Image& image : binary.images) {
         if (stop.stop_requested())
             return fail("stopped", "Stopped.");
-        Inspection::Image& image = binary.images.emplace_back(Inspection::Image{std::move(stored)});
-        Result<ImageContents> contents = binary.contentsOf(image);
+        while (ahead.size() < kReadAhead && started < binary.images.size())
+            ahead.push_back(std::async(std::launch::async, [&binary, next = started++] {
+                return binary.contentsOf(binary.images[next]);
+            }));
+        Result<ImageContents> contents = ahead.front().get();
+        ahead.pop_front();
         if (!contents)
             return inFile(contents.error());
         image.stored.arch = contents->arch;

@@ -137,13 +137,12 @@ Prediction predictForModule(const Inspection& binary, std::span<const Inspection
         return symbol.kind == SymbolKind::Kernel && symbol.name == wanted.name;
     });
     if (kernel != contents->symbols.end() && kernel->lacks.empty() && kernel->callsFunctions)
-        return {
-            "CUDA_SUCCESS",
-            "CUDA_ERROR_INVALID_IMAGE",
-            {error("module-not-linked",
-                   fmt::format(
-                       "'{}' calls a function, and in relocatable code only a device link completes a call.",
-                       wanted.name))}};
+        return {"CUDA_SUCCESS",
+                "CUDA_ERROR_INVALID_IMAGE",
+                {error("module-not-linked",
+                       fmt::format("'{}' uses a variable, shared memory or a call to the driver, and in "
+                                   "relocatable code only a device link gives those their places.",
+                                   wanted.name))}};
     // Relocatable code keeps its functions' symbols, and the driver hands those out too.
     const auto isThatFunction = [&wanted](const CubinSymbol& symbol) {
         return symbol.kind == SymbolKind::Function && symbol.name == wanted.name;

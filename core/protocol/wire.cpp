@@ -75,7 +75,8 @@ std::string frameOf(const Message& message) {
     std::ostringstream stream;
     cereal::BinaryOutputArchive archive(stream);
     archive(std::uint64_t{0}, message);
-    std::string bytes = std::move(stream).str();
+    // srun passes output on by lines, so a frame must end one.
+    std::string bytes = std::move(stream).str() + '\n';
     storeAs<std::uint64_t>(bytes.data(), bytes.size() - kLengthBytes);
     return bytes;
 }
@@ -109,6 +110,8 @@ std::optional<std::string> takeFrame(std::string& received) {
         return std::nullopt;
     std::string payload = received.substr(kLengthBytes, loadAs<std::uint64_t>(received.data()));
     received.erase(0, kLengthBytes + payload.size());
+    if (payload.ends_with('\n'))
+        payload.pop_back();
     return payload;
 }
 

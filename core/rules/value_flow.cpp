@@ -2,6 +2,7 @@
 #include "core/base/bytes.h"
 #include "core/base/strings.h"
 #include <algorithm>
+#include <fmt/core.h>
 #include <utility>
 
 namespace kernellab {
@@ -213,7 +214,13 @@ Value ValueFlow::computed(const ptx::Instruction& instruction, std::size_t index
             inputs[0].origins = {{space}};
         return inputs[0];
     }
-    Value value = unknownValue(index * 64);
+    // The compiler may scale one index twice, and both results are the same term.
+    const bool scalesIndex = (mnemonic == "mul" || mnemonic == "shl") && inputs.size() == 2 &&
+                             inputs[0].origins.empty() && inputs[1].isConstant();
+    Value value =
+        unknownValue(scalesIndex ? stableHash(fmt::format("{} {} {} {}", instruction.opcode, inputs[0].terms,
+                                                          inputs[0].offset, inputs[1].offset))
+                                 : index * 64);
     for (const Value& input : inputs)
         inheritFrom(input, value);
     value.variesByThread |= mnemonic == "atom" || mnemonic == "shfl" || mnemonic == "elect" ||

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu] [reading] [doctor] [tracing] [classroom]"""
+"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu] [reading] [doctor] [tracing]
+[classroom]"""
 
 import contextlib
 import json
@@ -102,7 +103,13 @@ def doctor():
     if not shutil.which("cuobjdump"):
         return print("inspect: skipped, there is no cuobjdump")
     peer = median_ms(lambda: output("cuobjdump", "-symbols", library), 1)
-    show(f"the kernels of {library.name}", median_ms(lambda: output(BIN / "kernellab", "inspect", library), 1), peer, "cuobjdump", "at most 1")
+    show(
+        f"the kernels of {library.name}",
+        median_ms(lambda: output(BIN / "kernellab", "inspect", library), 1),
+        peer,
+        "cuobjdump",
+        "at most 1",
+    )
     process = subprocess.Popen([BIN / "kernellab", "inspect", library], stdout=subprocess.DEVNULL)
     print(f"its peak memory: {os.wait4(process.pid, 0)[2].ru_maxrss / 1024:.0f} MB (under 500)")
 

@@ -35,7 +35,9 @@ for source in map(str, sorted(folder.rglob("*.cu"))):
         cache.write_text(json.dumps(known))
     if known[source] is None:
         continue
-    answer = json.loads(subprocess.run([LAB, "build", source, "--arch", "sm_90", "--json", *options], capture_output=True).stdout)
+    answer = json.loads(
+        subprocess.run([LAB, "build", source, "--arch", "sm_90", "--json", *options], capture_output=True).stdout
+    )
     # One file of several need not link by itself.
     errors = [f for f in answer["findings"] if f["severity"] == "error" and f["id"] != "undefined-device-symbol"]
     errors += [related for f in answer["findings"] if f["id"] == "built-by-nvcc" for related in f["related"]]

@@ -12,7 +12,7 @@ __global__ void parent(int* out) {
 //
 // [[launch]]
 // kernel = "parent"
-// grid = 20000
+// grid = 200000
 // block = 1
 // args = ["out"]
 // ///
