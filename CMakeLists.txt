@@ -4,6 +4,7 @@ project(KernelLab VERSION 0.1.0 LANGUAGES CXX)
 option(KERNELLAB_WERROR "Treat compiler warnings as errors" OFF)
 option(KERNELLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KERNELLAB_CPU_DEVICE "Build the device that interprets PTX; see docs/cpu-device.md" ON)
+option(KERNELLAB_QUICK_BUILD "Optimise only the runner, which halves the time to compile" OFF)
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 
 set(CMAKE_CXX_STANDARD 20)

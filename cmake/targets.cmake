@@ -11,6 +11,9 @@ if(KERNELLAB_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=undefined -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(KERNELLAB_QUICK_BUILD)
+  add_compile_options($<$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,kernellab_common$<SEMICOLON>kernellab_runner>>:-O0>)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Adds the sources of some folders to a target, each folder as one translation unit.

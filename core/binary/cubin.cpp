@@ -104,7 +104,7 @@ void findWhatKernelsLack(const Sections& sections, std::vector<CubinSymbol>& sym
              kernel.kind == SymbolKind::Kernel && !open.empty();) {
             const CubinSymbol& symbol = *open.back();
             open.pop_back();
-            kernel.callsFunctions |= symbol.kind == SymbolKind::Variable || isFilledByDriver(symbol.name);
+            kernel.needsLink |= symbol.kind == SymbolKind::Variable || isFilledByDriver(symbol.name);
             if (symbol.kind == SymbolKind::Undefined && !isFilledByDriver(symbol.name) &&
                 !isCompilersOwn(symbol.name))
                 kernel.lacks.push_back(symbol.name);

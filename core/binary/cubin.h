@@ -24,7 +24,7 @@ struct CubinSymbol {
     int index = 0;  // In the ELF symbol table.
     Resources resources{};
     std::vector<std::string> lacks{};  // Of a kernel that is not linked: the undefined names that it reaches.
-    bool callsFunctions = false;       // Likewise.
+    bool needsLink = false;            // Likewise: it reaches a variable, or a function of the driver.
 };
 
 struct Cubin {

@@ -136,7 +136,7 @@ Prediction predictForModule(const Inspection& binary, std::span<const Inspection
     const auto kernel = std::ranges::find_if(contents->symbols, [&](const CubinSymbol& symbol) {
         return symbol.kind == SymbolKind::Kernel && symbol.name == wanted.name;
     });
-    if (kernel != contents->symbols.end() && kernel->lacks.empty() && kernel->callsFunctions)
+    if (kernel != contents->symbols.end() && kernel->lacks.empty() && kernel->needsLink)
         return {"CUDA_SUCCESS",
                 "CUDA_ERROR_INVALID_IMAGE",
                 {error("module-not-linked",

@@ -115,7 +115,7 @@ Result<Versus> compareBuilds(const Build& left, const Build& right, bool usesPtx
     std::vector<std::string> names;
     for (const auto& function : before)
         names.push_back(function.first);
-    std::ranges::stable_partition(names, [&](const std::string& name) {
+    std::stable_partition(names.begin(), names.end(), [&](const std::string& name) {
         return !before[name].lines.empty() && !after[name].lines.empty();
     });
     Versus versus;

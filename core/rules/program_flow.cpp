@@ -111,13 +111,12 @@ std::vector<bool> FunctionFlow::reachedFrom(std::size_t from, std::optional<std:
         const bool ends = mnemonic == "ret" || mnemonic == "exit" || mnemonic == "trap";
         if (ends)
             go(code.size());
-        for (const auto& [name, target] :
-             mnemonic == "brx" ? std::ranges::subrange(labels.begin(), labels.end())
-             : mnemonic == "bra" && !code[at].operands.empty()
-                 ? std::ranges::subrange(labels.lower_bound(code[at].operands[0].name),
-                                         labels.upper_bound(code[at].operands[0].name))
-                 : std::ranges::subrange(labels.end(), labels.end()))
-            go(target);
+        const auto [first, last] = mnemonic == "brx" ? std::pair(labels.begin(), labels.end())
+                                   : mnemonic == "bra" && !code[at].operands.empty()
+                                       ? labels.equal_range(code[at].operands[0].name)
+                                       : std::pair(labels.end(), labels.end());
+        for (auto label = first; label != last; ++label)
+            go(label->second);
         if (!code[at].guard.empty() || !(ends || mnemonic == "bra" || mnemonic == "brx"))
             go(at + 1);
     }

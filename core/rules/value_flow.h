@@ -23,7 +23,7 @@ struct Origin {
     std::int64_t field = 0;
     std::string_view name{};
 
-    auto operator<=>(const Origin&) const = default;
+    auto operator<=>(const Origin&) const = default;  // NOLINT(modernize-use-nullptr): it misreads <=>.
 };
 
 /// What is known of a register or a place on the stack, over every path through a function.

@@ -21,7 +21,7 @@ public:
     /// `launch` starts with the <<<, and is empty where the kernel is only named.
     virtual void onKernel(const Piece& mention, const Item& kernel, const std::string& name, Pieces launch,
                           const HostScope& scope) = 0;
-    virtual void onLambda(DeviceLambda /*lambda*/) {}
+    virtual void onLambda(const DeviceLambda& /*lambda*/) {}
     virtual void onDeclared(const Declarator& /*declarator*/, HostVariable& /*variable*/,
                             const HostScope& /*scope*/) {}
     /// For each word of a function's body, with all that follows it.

@@ -20,7 +20,7 @@ public:
             names.insert(name);
     }
 
-    void onLambda(DeviceLambda lambda) override { lambdas.push_back(std::move(lambda)); }
+    void onLambda(const DeviceLambda& lambda) override { lambdas.push_back(lambda); }
 
     std::set<std::string> names;
     std::vector<const Piece*> unknown;
