@@ -83,6 +83,12 @@ Result<LinkOutput> linkUnits(const Program& program, const Arch& arch) {
     for (const auto& unit : program.units)
         inputs.push_back(linkInputOf(*unit));
     const bool withDevrt = options.rdc && options.devrt;
+    static LruCache<LinkOutput> cache(32 << 20);
+    std::string key = fmt::format("{} {} {}", arch.name(), withDevrt, options.maxRegisters);
+    for (const LinkInput& input : inputs)
+        key += fmt::format(" {} {} {}", input.name, input.bytes.size(), asText(input.bytes));
+    if (auto cached = cache.find(key))
+        return std::move(*cached);
     KL_ASSIGN(LinkOutput output, runJitLink(inputs, arch, withDevrt, options.maxRegisters));
     const auto needsDevrt = [](const UnitPointer& unit) { return contains(unit->output.ptx, "__cudaCDP"); };
     if (!output.succeeded && withDevrt && std::ranges::none_of(program.units, needsDevrt)) {
@@ -91,6 +97,7 @@ Result<LinkOutput> linkUnits(const Program& program, const Arch& arch) {
     }
     if (!output.succeeded)
         return Failure(readLinkLog(output.log, program));
+    cache.insert(std::move(key), output, output.cubin.size());
     return output;
 }
 

@@ -70,12 +70,11 @@ public:
                       {{}, plan.limits, {}, std::move(plan.buffers)}, control_));
 
         control_.report({"Running"});
-        const Stopwatch clock;
         auto outcome = runner_.ask<protocol::Outcome>(
             protocol::Execute{{Drive::InOrder, plan.launches}, {}, {}, {}, 0, {}, plan.checks, failures},
             options_.timeoutSeconds, control_);
         report_.printed = runner_.takePrinted();
-        report_.run = stageOf(outcome.map([](const auto&) {}), clock);
+        report_.run = {outcome ? StageReport::State::Done : StageReport::State::Failed, std::nullopt};
         if (!outcome)
             return Failure(outcome.error());
         append(report_.findings,
