@@ -37,8 +37,9 @@ Result<fs::path> ToolkitPart::require() const {
         return path;
     Finding missing =
         error("no-toolkit", fmt::format("{} of CUDA 13 was not found. It {}.", name, purpose), {},
-              "`kernellab fetch` gets it from NVIDIA's wheels, under NVIDIA's licence. Or set CUDA_HOME to a "
-              "CUDA 13 toolkit.");
+              fmt::format("`kernellab fetch` gets it from the wheel {}, under NVIDIA's licence. Or set "
+                          "CUDA_HOME to a CUDA 13 toolkit.",
+                          wheel));
     missing.remedy = Remedy{Remedy::Kind::FetchToolkit, "Fetch from NVIDIA's wheels"};
     return fail(std::move(missing));
 }

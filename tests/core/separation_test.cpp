@@ -85,9 +85,10 @@ private slots:
             "void k() {}",
             "_Z1kv");
         row("python",
-            "import cupy\nk = cupy.RawKernel(r'''\n__global__ void k() { printf(\"\\n\"); }''', 'k')  # it's "
+            "import cupy\nk = cupy.RawKernel(r'''\nextern \"C\" __global__ void k() { printf(\"\\n\"); }''', "
+            "'k')  # it's "
             "one\n",
-            "_Z1kv");
+            "k");
         row("smart quotes", "__global__ void k()\u00A0{ printf(\u201Chi\u201D); }", "_Z1kv");
     }
     void separates() {

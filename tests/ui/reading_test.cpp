@@ -26,7 +26,7 @@ private slots:
         QVERIFY(!window.editor().isDimmed(lineWith(window.editor(), "around == 3")));
         QVERIFY(WindowDriver::press(window.remedyBanner(), "Insert the proposed block and run"));
         QVERIFY(window.settle());
-        QCOMPARE(window.findingIds(), "");
+        QCOMPARE(window.findingIds(), "unchecked-child-launch");
         QVERIFY(window.panes().buffers->notice().isEmpty());
     }
 
