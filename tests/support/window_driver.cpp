@@ -3,6 +3,7 @@
 #include "core/base/strings.h"
 
 #include <QAbstractButton>
+#include <QDir>
 
 namespace kernellab {
 
@@ -37,6 +38,10 @@ bool WindowDriver::replaceText(const std::string& from, const std::string& to) {
     const std::string old(editor().bytes());
     editor().replaceBytes(from == old ? to : replaceAll(old, from, to));
     return contains(old, from) && settle();
+}
+
+void WindowDriver::discardDrafts() {
+    QDir(qEnvironmentVariable("XDG_DATA_HOME") + "/kernellab/recovery").removeRecursively();
 }
 
 bool WindowDriver::press(QWidget& within, const QString& label) {

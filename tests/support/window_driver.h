@@ -23,6 +23,9 @@ public:
 
     /// Clicks the visible button with that label. False if there is none.
     static bool press(QWidget& within, const QString& label);
+
+    /// So that the next window does not bring back the unsaved text of this one.
+    static void discardDrafts();
 };
 
 }  // namespace kernellab

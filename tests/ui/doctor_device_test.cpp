@@ -14,9 +14,7 @@ private slots:
         if (!Session().chooseDevice(testDevice()))
             QSKIP("This machine does not have the device.");
     }
-    void cleanup() {
-        QDir(qEnvironmentVariable("XDG_DATA_HOME") + "/kernellab/recovery").removeRecursively();
-    }
+    void cleanup() { WindowDriver::discardDrafts(); }
 
     void explainsAnOpenedLog() {
         WindowDriver window({"tests/cases/logs/torch-02.log"});

@@ -1,18 +1,18 @@
 #include "core/lab/samples.h"
 #include "tests/support/window_driver.h"
 
+#include <QCoreApplication>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QProcess>
+#include <QUrl>
 
 namespace kernellab {
 
 class EditorTest : public QObject {
     Q_OBJECT
 private slots:
-    void cleanup() {
-        QDir(qEnvironmentVariable("XDG_DATA_HOME") + "/kernellab/recovery").removeRecursively();
-    }
+    void cleanup() { WindowDriver::discardDrafts(); }
 
     void highlightsCudaAndTheBlock() {
         CodeEditor editor;

@@ -15,9 +15,7 @@ class ReadingTest : public QObject {
     }
 
 private slots:
-    void cleanup() {
-        QDir(qEnvironmentVariable("XDG_DATA_HOME") + "/kernellab/recovery").removeRecursively();
-    }
+    void cleanup() { WindowDriver::discardDrafts(); }
 
     void runsAPastedProgramAfterOneClick() {
         WindowDriver window({}, {DeviceChoice::Cpu});

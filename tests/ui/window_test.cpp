@@ -21,9 +21,7 @@ class WindowTest : public QObject {
 
 private slots:
     void initTestCase() { qputenv("CUDA_VISIBLE_DEVICES", ""); }
-    void cleanup() {
-        QDir(qEnvironmentVariable("XDG_DATA_HOME") + "/kernellab/recovery").removeRecursively();
-    }
+    void cleanup() { WindowDriver::discardDrafts(); }
 
     void listingsFollowAnEdit() {
         WindowDriver window;
