@@ -44,8 +44,10 @@ void cutDroppedPieces(Pieces pieces, const Reach& reach, Cuts& cuts) {
 }
 
 std::string withCuts(std::string_view text, std::vector<Cut>& cuts) {
-    std::ranges::sort(cuts, {}, &Cut::begin);
+    if (!std::ranges::is_sorted(cuts, {}, &Cut::begin))
+        std::ranges::sort(cuts, {}, &Cut::begin);
     std::string result;
+    result.reserve(text.size());
     std::size_t done = 0;
     for (const Cut& cut : cuts) {
         if (cut.begin < done)
@@ -70,15 +72,16 @@ std::string withCuts(std::string_view text, std::vector<Cut>& cuts) {
 }
 
 std::vector<LineRange> hostLinesOf(Pieces pieces, const Reach& reach, const std::vector<Cut>& cuts) {
-    std::set<int> keptLines;
+    std::vector<int> keptLines;
     for (std::size_t at = 0; at < pieces.size(); ++at)
-        if (pieces[at].file == 0 && reach.isKept[at] != 0)
-            keptLines.insert(keptLines.end(), pieces[at].line);
+        if (pieces[at].file == 0 && reach.isKept[at] != 0 &&
+            (keptLines.empty() || keptLines.back() < pieces[at].line))
+            keptLines.push_back(pieces[at].line);
     std::vector<LineRange> ranges;
     for (const Cut& cut : cuts) {
-        if (keptLines.contains(cut.line) || !cut.text.empty())
+        if (std::ranges::binary_search(keptLines, cut.line) || !cut.text.empty())
             continue;
-        const auto nextKept = keptLines.upper_bound(ranges.empty() ? 0 : ranges.back().last);
+        const auto nextKept = std::ranges::upper_bound(keptLines, ranges.empty() ? 0 : ranges.back().last);
         if (ranges.empty() || (nextKept != keptLines.end() && *nextKept < cut.line) ||
             (cut.isInclude && cut.line > ranges.back().last + 1) ||
             (ranges.back().isIncludes && !cut.isInclude))
@@ -153,6 +156,7 @@ std::vector<const Piece*> findPlainKernelCalls(const Items& items) {
 
 std::string preludeOf(Preprocessed& program, const Items& items, const Reach& reach, Pieces extra) {
     std::vector<Piece> kept(extra.begin(), extra.end());
+    kept.reserve(extra.size() + std::ranges::count(reach.isKept, 1));
     for (std::size_t at = 0; at < program.pieces.size(); ++at)
         if (reach.isKept[at] != 0)
             kept.push_back(program.pieces[at]);

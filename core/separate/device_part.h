@@ -10,6 +10,8 @@ struct LineRange {
     int first = 0;
     int last = 0;
     bool isIncludes = false;
+
+    bool operator==(const LineRange&) const = default;
 };
 
 /// A source and its headers with the host code blanked in place, so that lines and columns hold.

@@ -23,7 +23,7 @@ public:
         const std::string_view text = result_.files[file]->text;
         std::vector<Branch> branches;
         bool isSkipping = false;
-        for (const Token& token : tokenize(text)) {
+        forEachToken(text, [&](const Token& token) {
             const auto begin = static_cast<std::uint32_t>(token.text.data() - text.data());
             const Piece piece{token.text,
                               token.kind,
@@ -37,15 +37,15 @@ public:
             if (isDirective)
                 obey(piece, branches);
             else if (token.kind == Token::Kind::Comment || token.is("\\"))
-                continue;
+                return;
             else if (isActive(branches))
-                unexpanded_.push_back(piece);
+                take(piece);
             else if (isSkipping)
                 result_.skipped.back().end = piece.end;
             else
                 result_.skipped.push_back(piece);
             isSkipping = !isDirective;
-        }
+        });
         flush();
     }
 
@@ -54,6 +54,15 @@ private:
 
     static bool isActive(const std::vector<Branch>& branches) {
         return branches.empty() || branches.back() == Branch::Active;
+    }
+
+    /// Expands in batches that stay in the CPU's cache. No macro call spans a semicolon outside parentheses.
+    void take(const Piece& piece) {
+        constexpr std::size_t kBatch = 1024;
+        unexpanded_.push_back(piece);
+        openParentheses_ += piece.is("(") ? 1 : piece.is(")") ? -1 : 0;
+        if (unexpanded_.size() >= kBatch && openParentheses_ <= 0 && piece.is(";"))
+            flush();
     }
 
     void flush() {
@@ -135,6 +144,7 @@ private:
     std::map<std::string, std::uint32_t> headers_;
     std::vector<char> wasRead_;
     std::vector<Piece> unexpanded_;
+    int openParentheses_ = 0;
 };
 
 }  // namespace
@@ -158,6 +168,7 @@ std::unique_ptr<Preprocessed> preprocess(const SourceFile& source, const std::ve
         const std::size_t equals = define.find('=');
         result->macros.define(equals == std::string::npos ? define + " 1" : define.replace(equals, 1, " "));
     }
+    result->pieces.reserve(source.text.size() / 2);
     Preprocessor(*result, includeFolders).read(0);
     return result;
 }

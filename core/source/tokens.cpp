@@ -97,8 +97,7 @@ std::pair<Token::Kind, std::size_t> nextToken(std::string_view rest, bool firstO
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view source) {
-    std::vector<Token> tokens;
+void forEachToken(std::string_view source, const std::function<void(const Token&)>& visit) {
     int line = 1;
     bool firstOnLine = true;
     while (!source.empty()) {
@@ -109,11 +108,16 @@ std::vector<Token> tokenize(std::string_view source) {
             continue;
         }
         const auto [kind, length] = nextToken(source, firstOnLine);
-        tokens.push_back({kind, line, source.substr(0, length)});
-        line += static_cast<int>(std::ranges::count(tokens.back().text, '\n'));
+        visit({kind, line, source.substr(0, length)});
+        line += static_cast<int>(std::ranges::count(source.substr(0, length), '\n'));
         firstOnLine &= kind == Token::Kind::Comment;
         source.remove_prefix(length);
     }
+}
+
+std::vector<Token> tokenize(std::string_view source) {
+    std::vector<Token> tokens;
+    forEachToken(source, [&tokens](const Token& token) { tokens.push_back(token); });
     return tokens;
 }
 

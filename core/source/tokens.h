@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Token {
 /// Punctuation is one character, except for `::`, `->`, `<<<` and `>>>`.
 std::vector<Token> tokenize(std::string_view source);
 
+/// The same, without holding them all.
+void forEachToken(std::string_view source, const std::function<void(const Token&)>& visit);
 /// The tokens that are neither comments nor directives.
 std::vector<Token> codeTokens(std::string_view source);
 

@@ -116,7 +116,7 @@ int main(int argc, char** argv) {
     const auto built = buildExperiment({{parent}});
     fmt::print("\"rules_ms\": {}, \"rules_build_ms\": {}, ",
                medianOf(9, [&](int) { applySourceRules(*built->program, {}); }), rebuildMs(parent.text));
-    for (const int lines : {10'000, 100'000})
+    for (const int lines : {10'000, 50'000, 100'000})
         fmt::print("\"separate_ms_{}\": {}, ", lines, separateMs({"a.cu", programOf(lines)}));
     const std::string groups = "#include <cooperative_groups.h>\n__global__ void k() { "
                                "cooperative_groups::this_thread_block().sync(); }";

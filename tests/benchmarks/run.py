@@ -82,6 +82,7 @@ def reading():
     ours = json.loads(output(BIN / "kernellab-reading-benchmark", *sources))
     show("separating a program", ours["separate_ms"], ours["build_ms"], "its build", "under 0.1")
     show("separating 100,000 lines", ours["separate_ms_100000"], ours["separate_ms_10000"], "10,000", "linear is 10")
+    show("the same", ours["separate_ms_100000"], ours["separate_ms_50000"], "50,000", "linear is 2")
     show("rebuild with cooperative groups", ours["groups_ms"], ours["groups_plain_ms"], "plain NVRTC", "at most 0.4")
     show("a frame of a 200,000-line listing", ours["frame_ms_200000"], ours["frame_ms_200"], "200 lines", "about 1")
     show("source rules", ours["rules_ms"], ours["rules_build_ms"], "the build", "under 0.1")

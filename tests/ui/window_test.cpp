@@ -116,6 +116,7 @@ private slots:
                                    "keep me\r\n// [[launch]]\r\n// kernel = \"k\"\r\n"
                                    "// grid = 1\r\n// block = [1, 2]\r\n// ///\r\n__global__ void k() {}";
         QVERIFY(window.setText(before));
+        Panes::raise(window.panes().form);
         const auto row = [&window](const char* key) {
             return window.panes().form->findChild<QTreeWidget*>()->findItems(key, Qt::MatchRecursive).at(0);
         };

@@ -43,6 +43,7 @@ CodeEditor::CodeEditor(QWidget* parent) : CodeView(highlightCuda, parent) {
     setBraceMatching(SloppyBraceMatch);
     setCaretLineVisible(true);
     setCaretWidth(2);
+    tintOf = [this](int line) { return tinted_.contains(line) ? line + 1 : 0; };
     for (const Severity severity : kSeverities)
         indicatorDefine(severity == Severity::Note ? DotsIndicator : SquiggleIndicator,
                         indicatorOf(severity));
@@ -125,8 +126,15 @@ void CodeEditor::replaceSource(std::string_view text) {
 }
 
 void CodeEditor::setHostLines(std::vector<LineRange> ranges) {
+    if (ranges != hostLines_)
+        viewport()->update();
     hostLines_ = std::move(ranges);
-    viewport()->update();
+}
+
+void CodeEditor::setTintedLines(std::set<int> lines) {
+    if (lines != tinted_)
+        viewport()->update();
+    tinted_ = std::move(lines);
 }
 
 const LineRange* CodeEditor::hostRangeAt(int line) const {

@@ -35,6 +35,9 @@ public:
     void setHostLines(std::vector<LineRange> ranges);
     bool isDimmed(int line) const { return hostRangeAt(line) != nullptr; }
 
+    /// Gives each of these lines, from 0, the colour that its instructions have in the listings.
+    void setTintedLines(std::set<int> lines);
+
 signals:
     void filesDropped(const QStringList& paths);
 
@@ -52,6 +55,7 @@ private:
     const LineRange* hostRangeAt(int line) const;
 
     std::vector<LineRange> hostLines_;
+    std::set<int> tinted_;
 
     QStringList messages_;  // An underline's value is its message's index plus 1.
 };

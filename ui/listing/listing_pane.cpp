@@ -99,6 +99,7 @@ void ListingPane::showSelection() {
         if (shown_.lines[line].liveRegisters >= 0)
             counts[line] = QString::number(shown_.lines[line].liveRegisters);
     view_->setMarginNotes(std::move(counts));
+    view_->viewport()->update();  // The same text can come from other lines, and so have other colours.
     emit shownChanged();
 }
 

@@ -31,6 +31,7 @@ CodeView::CodeView(Highlighter highlighter, QWidget* parent)
     setMarginType(1, SymbolMarginColor);
     setScrollWidth(1);
     setScrollWidthTracking(true);
+    send(SCI_SETLAYOUTCACHE, SC_CACHE_PAGE);
     send(SCI_SETLEXER, SCLEX_CONTAINER);
     connect(this, &QsciScintillaBase::SCN_STYLENEEDED, this, &CodeView::styleUpTo);
     connect(this, &QsciScintilla::linesChanged, this, &CodeView::fitMargin);
@@ -87,15 +88,18 @@ void CodeView::styleUpTo(int end) {
 }
 
 void CodeView::setLinkedLines(std::set<int> lines, bool scrolls) {
+    if (lines != linked_)
+        viewport()->update();
     linked_ = std::move(lines);
     const auto next = linked_.lower_bound(firstVisibleLine());
     if (scrolls && !linked_.empty() &&
         (next == linked_.end() || *next >= firstVisibleLine() + send(SCI_LINESONSCREEN)))
         setFirstVisibleLine(std::max(0, *linked_.begin() - 3));
-    viewport()->update();
 }
 
 void CodeView::setMarginNotes(std::map<int, QString> notes) {
+    if (notes == marginNotes_)
+        return;
     marginNotes_ = std::move(notes);
     fitMargin();
     viewport()->update();
@@ -106,8 +110,9 @@ void CodeView::paintEvent(QPaintEvent* event) {
     QPainter painter(viewport());
     const int height = textHeight(0);
     const int left = marginWidth(0) + marginWidth(1);
-    for (int line = firstVisibleLine(), top = 0; line < lines() && top < viewport()->height();
-         ++line, top += height)
+    const int skipped = event->rect().top() / height;
+    for (int line = firstVisibleLine() + skipped, top = skipped * height;
+         line < lines() && top <= event->rect().bottom(); ++line, top += height)
         paintLine(painter, line, {left, top, viewport()->width() - left, height});
 }
 

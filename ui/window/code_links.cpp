@@ -27,6 +27,8 @@ CodeLinks::CodeLinks(EditorTabs& tabs, ListingPane& ptx, ListingPane& sass)
 
 void CodeLinks::setColoured(bool isOn) {
     QSettings().setValue(kColouredKey, isColoured_ = isOn);
+    for (const ListingPane* pane : {&ptx_, &sass_})
+        pane->view().viewport()->update();
     recolour();
 }
 
@@ -53,11 +55,8 @@ void CodeLinks::recolour() {
     for (const std::vector<Location>& places : ptx_.shown().places)
         for (const Location& where : places)
             if (isColoured_ && where.file == tabs_.current()->name())
-                withCode.insert(where.line);
-    CodeEditor& editor = tabs_.current()->editor();
-    editor.tintOf = [withCode = std::move(withCode)](int line) {
-        return withCode.contains(line + 1) ? line + 1 : 0;
-    };
+                withCode.insert(where.line - 1);
+    tabs_.current()->editor().setTintedLines(std::move(withCode));
     followEditor();
 }
 

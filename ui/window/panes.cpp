@@ -191,7 +191,7 @@ void Panes::clear() {
 
 void Panes::showBuild() {
     const Program& program = *bench_.build()->program;
-    form->setBuild(bench_.build());
+    whenOnView(form, [this] { form->setBuild(bench_.build()); });
     tabs_.current()->editor().setHostLines(program.hostLines);
     versus->noteBuild(bench_.build());
     whenOnView(versus, [this] { versus->refresh(); });
