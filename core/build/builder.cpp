@@ -67,7 +67,10 @@ void readSpills(std::string_view log, std::vector<Symbol>& symbols) {
             symbol.resources.spillBytes = found->second;
 }
 
-Result<LinkOutput> linkUnits(const Program& program, const Arch& arch) {
+/// The cache is for going back to an earlier text, so code that the lab has rewritten stays out of it.
+enum class Keeping { Cached, Once };
+
+Result<LinkOutput> linkUnits(const Program& program, const Arch& arch, Keeping keeping) {
     const BuildOptions& options = program.options;
     if (!options.rdc && program.units.size() > 1) {
         Finding finding = error("rdc-off", "Several files can only be linked as relocatable device code.");
@@ -87,8 +90,10 @@ Result<LinkOutput> linkUnits(const Program& program, const Arch& arch) {
     std::string key = fmt::format("{} {} {}", arch.name(), withDevrt, options.maxRegisters);
     for (const LinkInput& input : inputs)
         key += fmt::format(" {} {} {}", input.name, input.bytes.size(), asText(input.bytes));
-    if (auto cached = cache.find(key))
+    if (auto cached = cache.find(key)) {
+        cached->isFromCache = true;
         return std::move(*cached);
+    }
     KL_ASSIGN(LinkOutput output, runJitLink(inputs, arch, withDevrt, options.maxRegisters));
     const auto needsDevrt = [](const UnitPointer& unit) { return contains(unit->output.ptx, "__cudaCDP"); };
     if (!output.succeeded && withDevrt && std::ranges::none_of(program.units, needsDevrt)) {
@@ -97,7 +102,8 @@ Result<LinkOutput> linkUnits(const Program& program, const Arch& arch) {
     }
     if (!output.succeeded)
         return Failure(readLinkLog(output.log, program));
-    cache.insert(std::move(key), output, output.cubin.size());
+    if (keeping == Keeping::Cached)
+        cache.insert(std::move(key), output, output.cubin.size());
     return output;
 }
 
@@ -131,8 +137,9 @@ std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sourc
     Result<LinkOutput> linked;
     if (program->compile.state == State::Done) {
         const Stopwatch clock;
-        linked = linkUnits(*program, options.arch);
-        program->link = {linked ? State::Done : State::Failed, clock.ms()};
+        linked = linkUnits(*program, options.arch, Keeping::Cached);
+        program->link = {linked ? State::Done : State::Failed,
+                         linked && linked->isFromCache ? std::nullopt : std::optional(clock.ms())};
         if (!linked)
             append(program->findings, linked.error());
     }
@@ -153,7 +160,7 @@ std::shared_ptr<const Program> buildProgram(const std::vector<SourceFile>& sourc
 std::shared_ptr<const Program> relinked(const Program& program, std::vector<UnitPointer> units) {
     auto changed = std::make_shared<Program>(program);
     changed->units = std::move(units);
-    Result<LinkOutput> linked = linkUnits(*changed, program.options.arch);
+    Result<LinkOutput> linked = linkUnits(*changed, program.options.arch, Keeping::Once);
     changed->findings = linked ? Findings() : linked.error();
     changed->cubin = linked && !program.options.arch.isVirtual ? std::move(linked->cubin) : Bytes();
     return changed;
@@ -172,7 +179,7 @@ Result<Bytes> cubinFor(const Program& program, int gpuSm) {
     }
     if (!arch.isVirtual)
         return program.cubin;
-    return linkUnits(program, {gpuSm, false, arch.suffix}).map([](const LinkOutput& output) {
+    return linkUnits(program, {gpuSm, false, arch.suffix}, Keeping::Cached).map([](const LinkOutput& output) {
         return output.cubin;
     });
 }

@@ -17,6 +17,7 @@ struct LinkOutput {
     std::string log;
     std::string info;  // What ptxas says of the functions that it compiled.
     Bytes cubin;
+    bool isFromCache = false;
 };
 
 /// Fails only when a part of the toolkit is missing; a broken link is an output that has not succeeded.

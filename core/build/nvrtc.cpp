@@ -128,8 +128,9 @@ struct InMemoryHeaders {
 InMemoryHeaders inMemoryHeaders(const DevicePart& part) {
     InMemoryHeaders headers;
     headers.add(kPreludeName, part.prelude);
-    for (const SourceFile& header : part.headers)
-        headers.add(nameToInclude(header), fmt::format("#line 1 \"{}\"\n{}\n", header.name, header.text));
+    for (std::size_t index = 0; const SourceFile& header : part.headers)
+        headers.add(nameToInclude(header, index++),
+                    fmt::format("#line 1 \"{}\"\n{}\n", header.name, header.text));
     for (const auto& [name, text] : standInHeaders())
         headers.add(name, std::string(text));
     return headers;

@@ -102,7 +102,9 @@ void cutHostIncludes(const Preprocessed& program, const SeparationOptions& optio
         if (fate != HeaderFate::Compiled)
             cuts[directive.file].push_back(
                 {directive.begin, directive.end, directive.line,
-                 site.file ? fmt::format("#include \"{}\"", nameToInclude(*program.files[*site.file])) : "",
+                 site.file ? fmt::format("#include \"{}\"",
+                                         nameToInclude(*program.files[*site.file], *site.file - 1))
+                           : "",
                  true});
     }
 }
@@ -188,8 +190,8 @@ std::string preludeOf(Preprocessed& program, const Items& items, const Reach& re
 
 }  // namespace
 
-std::string nameToInclude(const SourceFile& header) {
-    return fmt::format("kernellab_{:x}.h", stableHash(header.name));
+std::string nameToInclude(const SourceFile& header, std::size_t index) {
+    return fmt::format("kernellab_{:x}_{}.h", stableHash(header.name), index);
 }
 
 Result<DevicePart> separateDevicePart(const SourceFile& source, const std::vector<Header>& headers,

@@ -42,8 +42,8 @@ struct SeparationOptions {
     std::vector<std::string> instantiate;
 };
 
-/// A name that no file on disk has, so that the compiler takes the header from memory.
-std::string nameToInclude(const SourceFile& header);
+/// A name that no file on disk has, so that the compiler takes `headers[index]` from memory.
+std::string nameToInclude(const SourceFile& header, std::size_t index);
 
 /// Fails only for macros that grow past the limit.
 Result<DevicePart> separateDevicePart(const SourceFile& source, const std::vector<Header>& headers,

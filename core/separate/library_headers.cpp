@@ -21,16 +21,18 @@ constexpr std::string_view kDeviceHeaders = "cooperative_groups cuda/ nv/ cuda_f
                                             "cuda_awbarrier mma.h curand_kernel.h cuComplex.h "
                                             "math_constants.h cub/block/ cub/warp/ cub/thread/";
 
-constexpr std::string_view kSystemHeaders = "sys/ bits/ linux/ arpa/ netinet/ time.h unistd.h ctype.h "
-                                            "errno.h fcntl.h getopt.h malloc.h memory.h signal.h "
-                                            "stdarg.h strings.h pthread.h omp.h dirent.h dlfcn.h locale.h "
-                                            "setjmp.h wchar.h fenv.h complex.h libgen.h sched.h "
-                                            "semaphore.h termios.h err.h windows.h Windows.h conio.h io.h "
-                                            "immintrin.h xmmintrin.h emmintrin.h x86intrin.h "
-                                            "thrust/ cub/ cublas cufft curand cusparse cusolver cudnn nccl "
-                                            "npp nvml nvrtc nvtx nvToolsExt cuda_profiler "
-                                            "cuda_gl_ cuda_occupancy sm_ device_ driver_ vector_ texture_ "
-                                            "surface_ math_functions builtin_types host_defines crt/";
+constexpr std::string_view kSystemHeaders =
+    "sys/ bits/ linux/ arpa/ netinet/ time.h unistd.h ctype.h "
+    "errno.h fcntl.h getopt.h malloc.h memory.h signal.h "
+    "stdarg.h strings.h pthread.h omp.h dirent.h dlfcn.h locale.h "
+    "setjmp.h wchar.h fenv.h complex.h libgen.h sched.h "
+    "semaphore.h termios.h err.h windows.h Windows.h conio.h io.h "
+    "stdnoreturn.h stdalign.h stdatomic.h iso646.h cpuid.h quadmath.h "
+    "immintrin.h xmmintrin.h emmintrin.h x86intrin.h "
+    "thrust/ cub/ cublas cufft curand cusparse cusolver cudnn nccl "
+    "npp nvml nvrtc nvtx nvToolsExt cuda_profiler "
+    "cuda_gl_ cuda_occupancy sm_ device_ driver_ vector_ texture_ "
+    "surface_ math_functions builtin_types host_defines crt/";
 
 /// A header, and the names that call for it. With a `home`, the name is one of std, and is taken from there.
 struct Provider {
@@ -55,7 +57,7 @@ constexpr Provider kProviders[] = {
      "min|max|swap|clamp|vector|string|unique_ptr|shared_ptr|iterator|(input|forward)_iterator_tag", "std"},
     {"cuda_fp16.h", "__half2?|half2|__float2half.*|__half2float"},
     {"cuda_bf16.h", "_*nv_bfloat162?"},
-    {"cuComplex.h", "(make_)?cu(Float|Double)?Complex"},
+    {"cuComplex.h", "(make_)?cu(Float|Double)?Complex|cuC(real|imag|add|sub|mul|div|abs|fma|onj)f?"},
     {"math_constants.h", "CUDART_(PI|INF|NAN)(_F)?"},
     {"cuda/std/limits", "numeric_limits", "std", "cuda::std"},
     {"cuda/std/type_traits",
@@ -75,6 +77,29 @@ constexpr Provider kProviders[] = {
     {"cub/thread/thread_operators.cuh", "ArgM(in|ax)|KeyValuePair", "cub"},
     {"cub/thread/thread_load.cuh", "ThreadLoad", "cub"},
     {"cub/util_ptx.cuh", "Shuffle(Up|Down|Index)", "cub"}};
+
+/// Types of headers that are left out, which device code uses all the same.
+constexpr std::pair<std::string_view, std::string_view> kHostTypes[] = {
+    {"ssize_t", "long"},
+    {"off_t", "long"},
+    {"time_t", "long"},
+    {"u_char", "unsigned char"},
+    {"u_short", "unsigned short"},
+    {"u_int", "unsigned"},
+    {"u_long", "unsigned long"},
+    {"u_int8_t", "unsigned char"},
+    {"u_int16_t", "unsigned short"},
+    {"u_int32_t", "unsigned"},
+    {"u_int64_t", "unsigned long"},
+    {"cufftReal", "float"},
+    {"cufftDoubleReal", "double"},
+    {"cufftComplex", "float2"},
+    {"cufftDoubleComplex", "double2"},
+    {"cufftHandle", "int"},
+    {"cublasHandle_t", "struct cublasContext*"},
+    {"cusparseHandle_t", "struct cusparseContext*"},
+    {"curandGenerator_t", "struct curandGenerator_st*"},
+    {"FILE", "struct _IO_FILE"}};
 
 const RE2& patternOf(const Provider& provider) {
     static std::array<std::once_flag, std::size(kProviders)> once;
@@ -152,6 +177,9 @@ std::string preludeFor(Pieces code, const std::function<bool(std::string_view)>&
     for (const auto& [qualifier, name] : uses) {
         if (const std::string header = qualifier == "cub" ? cubHeaderOf(name) : ""; !header.empty())
             includes.insert(header);
+        for (const auto& [alias, type] : kHostTypes)
+            if (name == alias && qualifier.empty() && !isUsersOwn(name))
+                declarations += fmt::format("typedef {} {};\n", type, alias);
         for (const Provider& provider : kProviders) {
             const bool fits = provider.qualifier.empty()
                                   ? qualifier == "std" || (qualifier.empty() && !isUsersOwn(name))

@@ -2,6 +2,7 @@
 #include "core/base/strings.h"
 #include "core/data/expression.h"
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace kernellab {
@@ -16,10 +17,7 @@ public:
             headers_[canonicalName(result.files[i]->name)] = i;
     }
 
-    /// Each file is read once, as if it had an include guard.
     void read(std::uint32_t file) {
-        if (std::exchange(wasRead_[file], 1) != 0)
-            return;
         const std::string_view text = result_.files[file]->text;
         std::vector<Branch> branches;
         bool isSkipping = false;
@@ -60,6 +58,7 @@ private:
     void take(const Piece& piece) {
         constexpr std::size_t kBatch = 1024;
         unexpanded_.push_back(piece);
+        ++effects_;
         openParentheses_ += piece.is("(") ? 1 : piece.is(")") ? -1 : 0;
         if (unexpanded_.size() >= kBatch && openParentheses_ <= 0 && piece.is(";"))
             flush();
@@ -84,6 +83,7 @@ private:
             branches.pop_back();
         } else if (isActive(branches) && (word == "define" || word == "undef" || word == "include")) {
             flush();
+            ++effects_;
             if (word == "define")
                 result_.macros.define(rest);
             else if (word == "undef")
@@ -92,6 +92,8 @@ private:
                 include(directive, rest);
         } else if (word == "include") {
             result_.skipped.push_back(directive);
+        } else if (isActive(branches) && word == "pragma" && rest.starts_with("once")) {
+            onlyOnce_.insert(result_.files[directive.file]);
         }
     }
 
@@ -133,16 +135,50 @@ private:
             if (const auto path = site.file ? std::nullopt : findFileLoosely(place, site.name))
                 if (const auto header = headers_.find(canonicalName(*path)); header != headers_.end())
                     site.file = header->second;
-        if (!site.name.empty())
-            result_.includes.push_back(site);
-        if (site.file)
+        if (site.name.empty())
+            return;
+        const std::size_t index = result_.includes.size();
+        result_.includes.push_back(site);
+        if (site.file && std::exchange(wasRead_[*site.file], 1) == 0)
             read(*site.file);
+        else if (site.file) {
+            const std::uint32_t copy = readAgain(*site.file);
+            result_.includes[index].file = copy;
+        }
+    }
+
+    /// A header without a guard may give other code each time, so each reading is a file of its own.
+    /// Returns the file to include, which is the first if this reading gave nothing.
+    std::uint32_t readAgain(std::uint32_t first) {
+        constexpr int kMaxDepth = 32;
+        constexpr std::ptrdiff_t kCostOfAFile = 4096;
+        const SourceFile* header = result_.files[first];
+        if (onlyOnce_.contains(header) || depth_ >= kMaxDepth ||
+            (bytesToReadAgain_ -= std::ssize(header->text) + kCostOfAFile) < 0)
+            return first;
+
+        const auto copy = static_cast<std::uint32_t>(result_.files.size());
+        const std::size_t effects = effects_;
+        const std::size_t skipped = result_.skipped.size();
+        result_.files.push_back(header);
+        ++depth_;
+        read(copy);
+        --depth_;
+        if (effects_ != effects)
+            return copy;
+        result_.files.pop_back();
+        result_.skipped.resize(skipped);
+        return first;
     }
 
     Preprocessed& result_;
     const std::vector<std::string>& includeFolders_;
     std::map<std::string, std::uint32_t> headers_;
     std::vector<char> wasRead_;
+    std::set<const SourceFile*> onlyOnce_;
+    std::size_t effects_ = 0;  // Counts the tokens and directives that were not skipped.
+    std::ptrdiff_t bytesToReadAgain_ = 16 << 20;
+    int depth_ = 0;
     std::vector<Piece> unexpanded_;
     int openParentheses_ = 0;
 };

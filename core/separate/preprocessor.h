@@ -14,7 +14,7 @@ struct IncludeSite {
 
 /// The user's files as the compiler's device pass sees them. No header of the toolkit or the system is read.
 struct Preprocessed {
-    std::vector<const SourceFile*> files;
+    std::vector<const SourceFile*> files;  // A header that gives something again stands here again.
     std::vector<Piece> pieces;
     std::vector<IncludeSite> includes;
     std::vector<Piece> skipped;  // Under a false #if: each #include, and each stretch between directives.

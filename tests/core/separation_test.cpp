@@ -89,6 +89,10 @@ private slots:
             "'k')  # it's "
             "one\n",
             "k");
+        row("types of host headers",
+            "#include <cufft.h>\n#include <stdnoreturn.h>\n#include <sys/types.h>\n"
+            "__global__ void k(cufftComplex* c, ssize_t n) { c[n].x = cuCabsf(*c); }",
+            "_Z1kP6float2l");
         row("smart quotes", "__global__ void k()\u00A0{ printf(\u201Chi\u201D); }", "_Z1kv");
     }
     void separates() {
@@ -113,6 +117,25 @@ private slots:
                  "missing-header");
         QCOMPARE(inProcess("#include <helper_cuda.h>\n__global__ void k() { typo(); }")->findings.at(0).id,
                  "compiler");
+    }
+
+    void readsAHeaderAgainUnlessItIsGuarded() {
+        const Scratch scratch;
+        scratch.write("wrap.h",
+                      "#ifndef OPEN\n#define OPEN\nextern \"C\" {\n#else\n#undef OPEN\n}\n#endif\n");
+        scratch.write("each.h", "#include \"once.h\"\n#include \"guarded.h\"\n__global__ void k(T*, A, B) "
+                                "{}\nvoid run(T*) { puts(\"\"); }\n#undef T\n");
+        scratch.write("once.h", "#pragma once\nstruct A {};");
+        scratch.write("guarded.h", "#ifndef G\n#define G\nstruct B {};\n#endif");
+        const std::string text = "#include \"wrap.h\"\n__global__ void c() {}\n#include \"wrap.h\"\n"
+                                 "#define T int\n#include \"each.h\"\n#define T float\n#include \"each.h\"\n";
+        const auto build = buildFiles({scratch.write("a.cu", text)});
+        KL_VERIFY_CLEAN(build->findings);
+        QCOMPARE(kernelsOf(*build), "_Z1kPf1A1B _Z1kPi1A1B c");
+
+        scratch.write("endless.h", "#include \"endless.h\"\n#include \"endless.h\"\n");
+        const SourceFile endless{scratch.path("b.cu"), "#include \"endless.h\""};
+        QVERIFY(!buildExperiment({{endless}, {}, {}, {}, false})->ok());
     }
 
     void fallsBackToNvcc() {
