@@ -29,8 +29,7 @@ struct JitLinkApi {
 #undef KL_DECLARE
 };
 
-Result<JitLinkApi> loadJitLink() {
-    KL_ASSIGN(const fs::path path, installedToolkit().nvJitLink.require());
+Result<JitLinkApi> loadJitLink(const fs::path& path) {
     const auto library = SharedLibrary::open(path);
     if (!library)
         return fail("no-toolkit", "nvJitLink cannot be loaded: " + library.error());
@@ -66,7 +65,8 @@ bool addAndComplete(const JitLinkApi& api, nvJitLinkHandle link, const std::vect
 
 Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& arch, bool withDevrt,
                               int maxRegisters) {
-    static const Result<JitLinkApi> loaded = loadJitLink();
+    KL_ASSIGN(const fs::path path, installedToolkit().nvJitLink.require());
+    static const Result<JitLinkApi> loaded = loadJitLink(path);
     KL_ASSIGN(const JitLinkApi api, Result<JitLinkApi>(loaded));
     KL_ASSIGN(const fs::path library, withDevrt ? installedToolkit().cudadevrt.require() : fs::path());
 

@@ -31,8 +31,7 @@ struct NvrtcApi {
 #undef KL_DECLARE
 };
 
-Result<NvrtcApi> loadNvrtc() {
-    KL_ASSIGN(const fs::path path, installedToolkit().nvrtc.require());
+Result<NvrtcApi> loadNvrtc(const fs::path& path) {
     const auto library = SharedLibrary::open(path);
     if (!library)
         return fail("no-toolkit", "NVRTC cannot be loaded: " + library.error());
@@ -52,8 +51,9 @@ Result<NvrtcApi> loadNvrtc() {
     return api;
 }
 
-const Result<NvrtcApi>& nvrtcApi() {
-    static const Result<NvrtcApi> api = loadNvrtc();
+Result<NvrtcApi> nvrtcApi() {
+    KL_ASSIGN(const fs::path path, installedToolkit().nvrtc.require());
+    static const Result<NvrtcApi> api = loadNvrtc(path);
     return api;
 }
 

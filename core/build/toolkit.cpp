@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 
 namespace kernellab {
 namespace {
@@ -116,9 +118,25 @@ Toolkit findToolkit(const std::vector<fs::path>& roots) {
     return toolkit;
 }
 
+namespace {
+
+const Toolkit& latestToolkit(bool searchesAgain) {
+    static std::mutex mutex;
+    static std::deque<Toolkit> found;  // A build on another thread may still hold an earlier one.
+    const std::lock_guard lock(mutex);
+    if (searchesAgain || found.empty())
+        found.push_back(findToolkit(toolkitRoots()));
+    return found.back();
+}
+
+}  // namespace
+
 const Toolkit& installedToolkit() {
-    static const Toolkit toolkit = findToolkit(toolkitRoots());
-    return toolkit;
+    return latestToolkit(false);
+}
+
+void searchForToolkitAgain() {
+    latestToolkit(true);
 }
 
 }  // namespace kernellab

@@ -42,5 +42,6 @@ Toolkit findToolkit(const std::vector<fs::path>& roots);
 
 /// Looked up once.
 const Toolkit& installedToolkit();
+void searchForToolkitAgain();
 
 }  // namespace kernellab

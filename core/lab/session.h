@@ -59,7 +59,10 @@ public:
     int runnerProcessId() { return runner_.processId(); }
 
 private:
-    class Job;
+    friend struct Job;
+
+    // For work that runs none of the user's code: starting the driver, and filling or reading large buffers.
+    static constexpr double kHousekeepingSeconds = 300;
 
     RunnerClient runner_;
     std::optional<protocol::Machine> machine_;
