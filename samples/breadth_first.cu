@@ -1,5 +1,5 @@
-// Breadth-first search in which each level launches the next, sized to its frontier.
-// The host never learns how many levels there are.
+// Breadth-first search, in which each level launches the next.
+// Each is sized to its frontier, and the host never learns how many there are.
 
 constexpr int kSide = 48;
 

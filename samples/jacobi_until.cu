@@ -1,4 +1,4 @@
-// A loop that runs until it is done. Press Compare.
+// Jacobi steps until a heated plate settles. Press Compare.
 // The host must read the residual back after each step.
 // The loops on the GPU read it where it is.
 
@@ -31,4 +31,9 @@ __global__ void relax(const float* from, float* to, float* residual, int side) {
 // swap = ["a", "b"]
 // until = "residual < 0.02"    # it is set to 0 between steps
 // steps = 10000                # at most
+//
+// [[check]]  # The last step changed no cell by 1 %.
+// buffer = "a"
+// equals = "b"
+// tolerance = 0.01
 // ///

@@ -1,10 +1,11 @@
-// The Mandelbrot set, refined only where a square's border is not all alike.
-// Run, and show `image` as an image in the Buffers pane.
+// The Mandelbrot set, refined only where a square's border varies.
+// Press Run to see the image.
 
 constexpr int kSide = 256, kMostSteps = 48;
 
 __device__ int escape(int x, int y) {
-  float cx = x * (3.0f / kSide) - 2.125f, cy = y * (3.0f / kSide) - 1.5f, zx = 0, zy = 0;
+  float cx = x * (3.0f / kSide) - 2.125f, cy = y * (3.0f / kSide) - 1.5f;
+  float zx = 0, zy = 0;
   int step = 0;
   for (; step < kMostSteps && fmaf(zx, zx, zy * zy) < 4; ++step) {
     float next = fmaf(zx, zx, fmaf(-zy, zy, cx));

@@ -1,14 +1,14 @@
 // A quadtree that splits only where the points are dense.
-// Run, and show `depths` as an image in the Buffers pane.
+// Press Run: `image` shows how deep each cell went.
 
 constexpr int kSide = 128, kMostPoints = 12;
 
-__global__ void paint(int* depths, int x0, int y0, int depth) {
-  depths[(y0 + blockIdx.x) * kSide + x0 + threadIdx.x] = depth;
+__global__ void paint(int* image, int x0, int y0, int depth) {
+  image[(y0 + blockIdx.x) * kSide + x0 + threadIdx.x] = depth;
 }
 
 // One block counts the points of one square.
-__global__ void split(const int2* points, int n, int* depths, int* filed, int x0, int y0, int side, int depth) {
+__global__ void split(const int2* points, int n, int* image, int* filed, int x0, int y0, int side, int depth) {
   __shared__ int inside;
   if (threadIdx.x == 0) inside = 0;
   __syncthreads();
@@ -20,12 +20,12 @@ __global__ void split(const int2* points, int n, int* depths, int* filed, int x0
   if (threadIdx.x != 0) return;
   if (inside <= kMostPoints || side == 2) {
     atomicAdd(filed, inside);
-    paint<<<side, side>>>(depths, x0, y0, depth);
+    paint<<<side, side>>>(image, x0, y0, depth);
     return;
   }
   int half = side / 2;
   for (int q = 0; q < 4; ++q)
-    split<<<1, 64, 0, cudaStreamFireAndForget>>>(points, n, depths, filed, x0 + q % 2 * half, y0 + q / 2 * half, half, depth + 1);
+    split<<<1, 64, 0, cudaStreamFireAndForget>>>(points, n, image, filed, x0 + q % 2 * half, y0 + q / 2 * half, half, depth + 1);
 }
 
 // /// kernellab
@@ -33,7 +33,7 @@ __global__ void split(const int2* points, int n, int* depths, int* filed, int x0
 // n = 600
 //
 // [buffers]
-// depths = { type = "int", count = "128 * 128" }
+// image = { type = "int", count = "128 * 128" }
 // points = { type = "int2", count = "n", init = { x = "64 + i / 10.0 * cos(i / 40.0)", y = "64 + i / 10.0 * sin(i / 40.0)" } }
 // filed = { type = "int", count = 1 }
 //
@@ -41,7 +41,7 @@ __global__ void split(const int2* points, int n, int* depths, int* filed, int x0
 // kernel = "split"
 // grid = 1
 // block = 64
-// args = ["points", "n", "depths", "filed", 0, 0, 128, 0]
+// args = ["points", "n", "image", "filed", 0, 0, 128, 0]
 //
 // [[check]]  # Every point is in exactly one leaf.
 // buffer = "filed"

@@ -18,7 +18,15 @@ std::vector<SourceFile> samples() {
 }
 
 std::string_view recordedRunOf(const SourceFile& sample) {
-    return between(embeddedText("resources/recorded/runs.txt"), sample.name + " | ", "\n");
+    return between(embeddedText("resources/gallery/runs.txt"), sample.name + " | ", "\n");
+}
+
+std::string_view recordedPictureOf(const SourceFile& sample) {
+    return embeddedText("resources/gallery/" + fs::path(sample.name).stem().string() + ".svg");
+}
+
+std::string_view whereSamplesWereRecorded() {
+    return recordedRunOf({"recorded"});
 }
 
 SourceFile defaultSample() {

@@ -9,7 +9,11 @@ std::vector<SourceFile> samples();
 
 SourceFile defaultSample();
 
-/// A line on how it ran on an H100; empty if there is no recording of its launches.
+// What scripts/record-samples saw on a GPU.
 std::string_view recordedRunOf(const SourceFile& sample);
+/// As SVG.
+std::string_view recordedPictureOf(const SourceFile& sample);
+/// The GPU and the date.
+std::string_view whereSamplesWereRecorded();
 
 }  // namespace kernellab

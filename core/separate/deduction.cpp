@@ -40,6 +40,9 @@ std::optional<TemplateArguments> deduceArguments(const Item& declared, std::vect
     const std::vector<Pieces> parameters = splitAtCommas(declared.templateParameters);
     const auto defaultAt = [](Pieces parameter) { return findOutsideBrackets(parameter, 0, {"="}); };
     const auto nameOfParameter = [&](Pieces parameter) {
+        if (const std::size_t open = findOutsideBrackets(parameter, 0, {"(", "="});
+            pieceAt(parameter, open).is("(") && pieceAt(parameter, open + 1).isAnyOf({"*", "&"}))
+            return std::string(pieceAt(parameter, open + 2).text);  // A function.
         return std::string(pieceAt(parameter, defaultAt(parameter) - 1).text);
     };
     Deduced deduced;

@@ -165,6 +165,14 @@ std::string HostScope::spellGlobally(Pieces pieces) const {
     constexpr std::size_t kLongest = 4000;  // Constants that double each other would grow without end.
     std::string text;
     for (std::size_t at = 0; at < pieces.size() && text.size() < kLongest; ++at) {
+        if (const auto named = pieces[at].is("decltype") && pieceAt(pieces, at + 3).is(")")
+                                   ? variable(pieces[at + 2].text)
+                                   : nullptr;
+            named && !named->type.empty()) {
+            appendPiece(text, pieces[at], named->type);
+            at += 3;
+            continue;
+        }
         const std::string* other =
             pieceAt(pieces, at - 1).isAnyOf({"::", ".", "->"}) ? nullptr : substitution(pieces[at].text);
         appendPiece(text, pieces[at], other ? *other : pieces[at].text);

@@ -19,6 +19,7 @@ struct HostVariable {
     std::string contents{};  // Of what it points to, as the block's `init`.
     int buffer = -1;         // The allocation that it points to.
     bool isCounter = false;  // Of a for loop.
+    Pieces genericLambda{};  // From its parameters on, if it is a lambda with an `auto` among them.
     std::map<std::string, std::shared_ptr<HostVariable>> fields{};
 };
 

@@ -23,6 +23,18 @@ std::vector<std::string> dispatchedTypes(std::string_view macro) {
     return types;
 }
 
+/// For `auto name = [...](auto x) {...}` of the host, the pieces from `(` to `}`. Else none.
+Pieces genericLambdaIn(Pieces statement) {
+    if (!statement[0].is("auto") || !pieceAt(statement, 2).is("=") || !pieceAt(statement, 3).is("["))
+        return {};
+    const Pieces rest = statement.subspan(pastBrackets(statement, 3));
+    const std::size_t body = findOutsideBrackets(rest, 0, {"{", ";"});
+    return pieceAt(rest, 0).is("(") && pieceAt(rest, body).is("{") &&
+                   mentions(insideBrackets(rest, 0), {"auto"}) && !mentions(rest.first(body), {"__device__"})
+               ? rest.first(pastBrackets(rest, body))
+               : Pieces();
+}
+
 class HostWalker {
 public:
     HostWalker(const Items& items, HostListener& listener, bool followsCalls)
@@ -227,6 +239,16 @@ private:
                 continue;
             const Pieces rest = body.subspan(at);
             const bool inFor = pieceAt(body, at - 1).is("(") && pieceAt(body, at - 2).is("for");
+            if (const Pieces lambda = genericLambdaIn(rest); !lambda.empty()) {
+                auto variable = std::make_shared<HostVariable>();
+                variable->genericLambda = lambda;
+                scope.declare(rest[1].text, variable);
+                at = &lambda.back() - body.data();
+                continue;
+            }
+            if (const auto variable = scope.variable(body[at].text);
+                variable && !variable->genericLambda.empty())
+                walkGenericLambda(variable->genericLambda, rest, function, scope);
             if (at == 0 || inFor || body[at - 1].isAnyOf({";", "{", "}"}))
                 declare(rest, scope, true, &function, inFor);
             if (!pieceAt(body, at - 1).isAnyOf({".", "->"}))
@@ -246,6 +268,68 @@ private:
                 followMention(rest, function, scope);
             }
         }
+    }
+
+    /// Where `mention` is no call, the types of the parameters stay unknown.
+    void walkGenericLambda(Pieces lambda, Pieces mention, const Item& function, const HostScope& caller) {
+        if (depth_ >= kMaxCallDepth || (budget_ -= std::ssize(lambda)) < 0)
+            return;
+        const std::vector<Pieces> arguments =
+            pieceAt(mention, 1).is("(") ? splitAtCommas(insideBrackets(mention, 1)) : std::vector<Pieces>();
+        HostScope scope(&caller);
+        for (std::size_t i = 0; const Pieces parameter : splitAtCommas(insideBrackets(lambda, 0))) {
+            const Pieces argument = i < arguments.size() ? arguments[i++] : Pieces();
+            for (const Declarator& declared : readDeclarators(parameter, caller, true)) {
+                if (!declared.name)
+                    continue;
+                const std::string type = mentions(parameter, {"auto"})
+                                             ? typeOfArgument(argument, function, caller)
+                                             : declared.type;
+                const auto passed = followsCalls_ ? caller.variableIn(argument) : nullptr;
+                scope.declare(declared.name->text, passed ? passed
+                                                          : std::make_shared<HostVariable>(HostVariable{
+                                                                type, caller.extentOf(argument)}));
+                if (contains(type, "_constant<") || type.ends_with("true_type") ||
+                    type.ends_with("false_type"))
+                    scope.substitute(declared.name->text, type + "::value");
+            }
+        }
+        ++depth_;
+        walkBody(insideBrackets(lambda, findOutsideBrackets(lambda, 0, {"{"})), function, scope);
+        --depth_;
+    }
+
+    /// For a host template whose arguments are not known: says that the kernels which it would instantiate
+    /// are missing.
+    void giveUpOn(const Item& generic, int depth = 0) {
+        if (followsCalls_ || depth >= kMaxCallDepth || !givenUp_.insert(&generic).second)
+            return;
+        for (const Piece& piece : generic.body) {
+            if (const auto kernels = kernels_.find(piece.text); kernels != kernels_.end())
+                listener_.onKernel(piece, *kernels->second[0], {}, {}, global_);
+            else if (const auto callees = functions_.find(piece.text); callees != functions_.end())
+                for (const Item* callee : callees->second)
+                    if (!callee->templateParameters.empty())
+                        giveUpOn(*callee, depth + 1);
+        }
+    }
+
+    void followCall(const std::vector<const Item*>& overloads, const Item& caller,
+                    const std::vector<Pieces>& arguments, const HostScope& scope,
+                    const std::function<std::optional<TemplateArguments>(const Item&)>& deduce) {
+        bool isUnderstood = false;
+        for (const Item* callee : overloads) {
+            const bool isPlain = callee->templateParameters.empty();
+            const auto found = followsCalls_ || !isPlain ? deduce(*callee) : std::nullopt;
+            isUnderstood |= isPlain || found;
+            if (found && (followsCalls_ ? callee != &caller &&
+                                              splitAtCommas(callee->parameters).size() >= arguments.size()
+                                        : walked_.emplace(callee, found->byName).second))
+                walkFunction(*callee, found->byName, arguments, scope);
+        }
+        if (!isUnderstood)
+            for (const Item* callee : overloads)
+                giveUpOn(*callee);
     }
 
     static std::vector<std::string> givenArguments(Pieces rest, std::size_t end, const HostScope& scope) {
@@ -303,13 +387,7 @@ private:
                 walkMethods(*owner, found->byName);
         } else if (const auto callees = functions_.find(name);
                    callees != functions_.end() && (isCall || end > 1)) {
-            for (const Item* callee : callees->second)
-                if (const auto found =
-                        followsCalls_ || !callee->templateParameters.empty() ? deduce(*callee) : std::nullopt)
-                    if (followsCalls_ ? callee != &function &&
-                                            splitAtCommas(callee->parameters).size() >= arguments.size()
-                                      : walked_.emplace(callee, found->byName).second)
-                        walkFunction(*callee, found->byName, arguments, scope);
+            followCall(callees->second, function, arguments, scope, deduce);
         }
     }
 
@@ -324,6 +402,8 @@ private:
         for (const Item& member : owner.members)
             if (!member.isTemplate)
                 walk(member);
+            else if (member.name() == "operator" && !member.isDevice)
+                giveUpOn(member);
         std::ranges::for_each(items_.list, walk);
     }
 
@@ -333,6 +413,7 @@ private:
     std::unordered_map<std::string_view, std::vector<const Item*>> kernels_, functions_;
     std::unordered_map<std::string_view, const Item*> classes_;
     std::set<std::pair<const Item*, Bindings>> walked_;
+    std::set<const Item*> givenUp_;
     HostScope global_;
     int depth_ = 0;
     int lambdas_ = 0;

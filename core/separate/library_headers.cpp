@@ -56,7 +56,7 @@ constexpr Provider kProviders[] = {
     {"algorithm",
      "min|max|swap|clamp|vector|string|unique_ptr|shared_ptr|iterator|(input|forward)_iterator_tag", "std"},
     {"cuda_fp16.h", "__half2?|half2|__float2half.*|__half2float"},
-    {"cuda_bf16.h", "_*nv_bfloat162?"},
+    {"cuda_bf16.h", "_*nv_bfloat162?|__float2bfloat16.*|__bfloat162float"},
     {"cuComplex.h", "(make_)?cu(Float|Double)?Complex|cuC(real|imag|add|sub|mul|div|abs|fma|onj)f?"},
     {"math_constants.h", "CUDART_(PI|INF|NAN)(_F)?"},
     {"cuda/std/limits", "numeric_limits", "std", "cuda::std"},
@@ -80,6 +80,7 @@ constexpr Provider kProviders[] = {
 
 /// Types of headers that are left out, which device code uses all the same.
 constexpr std::pair<std::string_view, std::string_view> kHostTypes[] = {
+    {"_Bool", "bool"},
     {"ssize_t", "long"},
     {"off_t", "long"},
     {"time_t", "long"},
@@ -177,6 +178,8 @@ std::string preludeFor(Pieces code, const std::function<bool(std::string_view)>&
     for (const auto& [qualifier, name] : uses) {
         if (const std::string header = qualifier == "cub" ? cubHeaderOf(name) : ""; !header.empty())
             includes.insert(header);
+        if (name == "__extension__" && !isUsersOwn(name))
+            declarations += "#define __extension__\n";
         for (const auto& [alias, type] : kHostTypes)
             if (name == alias && qualifier.empty() && !isUsersOwn(name))
                 declarations += fmt::format("typedef {} {};\n", type, alias);

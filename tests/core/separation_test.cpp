@@ -93,6 +93,18 @@ private slots:
             "#include <cufft.h>\n#include <stdnoreturn.h>\n#include <sys/types.h>\n"
             "__global__ void k(cufftComplex* c, ssize_t n) { c[n].x = cuCabsf(*c); }",
             "_Z1kP6float2l");
+        row("a function as a template argument",
+            "__device__ int f(int x) { return x; }\ntemplate <int (*op)(int)> __global__ void k() { op(1); "
+            "}\n"
+            "template <int (*op)(int)> void go() { k<op><<<1, 1>>>(); }\nint main() { go<f>(); }",
+            "_Z1kIXadL_Z1fiEEEvv");
+        row("a generic lambda",
+            fill + "int main() { char* c; auto go = [](auto* p, auto n) { k<char, n><<<1, 1>>>(c);\n"
+                   "k<int, decltype(n)::value><<<1, 1>>>(0); k<<<1, 1>>>(p); };\nshort* s; go(s, "
+                   "std::integral_constant<int, 4>{}); }",
+            "_Z1kIcLi4EEvPT_ _Z1kIiLi4EEvPT_ _Z1kIsLi2EEvPT_");
+        row("words of C and GNU", "struct S { __extension__ union { _Bool b; }; };\n__global__ void k(S) {}",
+            "_Z1k1S");
         row("smart quotes", "__global__ void k()\u00A0{ printf(\u201Chi\u201D); }", "_Z1kv");
     }
     void separates() {
@@ -136,6 +148,14 @@ private slots:
         scratch.write("endless.h", "#include \"endless.h\"\n#include \"endless.h\"\n");
         const SourceFile endless{scratch.path("b.cu"), "#include \"endless.h\""};
         QVERIFY(!buildExperiment({{endless}, {}, {}, {}, false})->ok());
+    }
+
+    void saysWhenALaunchersArgumentsAreUnknown() {
+        const std::string start = "template <class T> __global__ void k(T* p) {}\ntemplate <class T> void "
+                                  "go(T* p) { k<<<1, 1>>>(p); }\nfloat* make();\n";
+        QCOMPARE(idsOf(inProcess(start + "int main() { int* p; go(p); go(make()); }")->findings),
+                 "template-not-instantiated");
+        QCOMPARE(idsOf(inProcess(start + "int main() { int* p; go(p); }")->findings), "");
     }
 
     void fallsBackToNvcc() {

@@ -1,5 +1,7 @@
 #include "core/base/strings.h"
 #include "core/lab/samples.h"
+#include "core/report/result_file.h"
+#include "tests/support/device_fixture.h"
 #include "tests/support/window_driver.h"
 
 namespace kernellab {
@@ -20,6 +22,52 @@ private slots:
         QVERIFY(WindowDriver::press(learn, "Solution") && WindowDriver::press(learn, "Check") &&
                 window.settle());
         QCOMPARE(learn.verdict().text(), "That is right.");
+    }
+
+    void saysWhenAnotherFileWasChecked() {
+        WindowDriver window({}, {DeviceChoice::Cpu});
+        LearnPane& learn = *window.panes().learn;
+        learn.showLesson(0);
+        window.tabs().openText({"mine.cu", launchingK("__global__ void k(int* out) {}")});
+        learn.check();
+        QVERIFY(window.settle());
+        QVERIFY(learn.verdict().text().startsWith("Not yet, in mine.cu."));
+    }
+
+    void givesAnIdleRemoteBackAndReconnects() {
+        const Scratch scratch;
+        RunOptions options{DeviceChoice::Cpu};
+        options.remote = "sh " + scratch.write("far.sh", "echo $$ >\"$0.pid\"; exec \"$@\"");
+        WindowDriver window({}, options);
+        window.bench().runs().idleLimit = std::chrono::milliseconds(200);
+        window.tabs().openText({"k.cu", launchingK("__global__ void k(int* out) { printf(\"ran\"); }")});
+        std::string printed;
+        connect(&window.bench(), &Workbench::reported, this,
+                [&printed](const Report& report) { printed += report.printed; });
+        for (const char* expected : {"ran", "ranran"}) {
+            window.toolBar().run->trigger();
+            QVERIFY(window.settle());
+            QCOMPARE(printed, expected);
+            const std::string runner = "/proc/" + std::string(trim(scratch.read("far.sh.pid"))) + "/status";
+            QTRY_VERIFY_WITH_TIMEOUT(!isFile(runner), 20000);
+        }
+    }
+
+    void everySampleHasARecordedRunAndAPicture() {
+        for (const SourceFile& sample : samples()) {
+            QVERIFY2(!recordedRunOf(sample).empty(), sample.name.c_str());
+            QVERIFY2(recordedPictureOf(sample).starts_with("<svg"), sample.name.c_str());
+            const auto build = buildExperiment({{sample}});
+            QCOMPARE(recordedComparison(*build).has_value(), build->experiment.loop() != nullptr);
+        }
+        KL_VERIFY_CONTAINS(qt(whereSamplesWereRecorded()), "H100");
+    }
+
+    void aBufferCalledImageOpensAsOne() {
+        WindowDriver window({"samples/quadtree.cu"}, {DeviceChoice::Cpu});
+        window.toolBar().run->trigger();
+        QVERIFY(window.settle());
+        QTRY_COMPARE(window.panes().buffers->findChild<PlotView*>()->values().columns, 128);
     }
 
     void writesAReportInWhichTextStaysText() {

@@ -10,6 +10,7 @@
 #include <QStackedWidget>
 #include <QTableView>
 
+#include <algorithm>
 #include <cmath>
 
 namespace kernellab {
@@ -49,7 +50,7 @@ BuffersPane::BuffersPane(const BufferReader& reader, QWidget* parent)
     table_->setFrameShape(QFrame::NoFrame);
     table_->setAlternatingRowColors(true);
     table_->setWordWrap(false);
-    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    table_->setTabKeyNavigation(false);
     table_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     table_->verticalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
     views_->addWidget(table_);
@@ -61,6 +62,7 @@ BuffersPane::BuffersPane(const BufferReader& reader, QWidget* parent)
         controls.addWidget(widget);
     controls.addWidget(extent_, 1);
     column().addWidget(views_, 1);
+    connect(form_, &QComboBox::activated, this, [this] { userChoseForm_ = true; });
     for (QComboBox* box : {names_, form_})
         connect(box, &QComboBox::activated, this, &BuffersPane::chooseBuffer);
     for (QComboBox* box : {field_, output_, minus_})
@@ -71,8 +73,15 @@ BuffersPane::BuffersPane(const BufferReader& reader, QWidget* parent)
     reset();
 }
 
+void BuffersPane::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::FontChange && !buffers_.empty() && notice().isEmpty())
+        showBuffer();
+    Pane::changeEvent(event);
+}
+
 void BuffersPane::reset() {
     ++plotsAsked_;
+    userChoseForm_ = false;
     showNotice(tr("Run shows here what each of the [buffers] holds afterwards."));
 }
 
@@ -105,7 +114,13 @@ BufferHandle BuffersPane::chosenBuffer() const {
     return buffer;
 }
 
+void BuffersPane::chooseUsualForm() {
+    if (!userChoseForm_)
+        form_->setCurrentIndex(contains(toLower(chosenBuffer().name), "image") ? AsImage : AsTable);
+}
+
 void BuffersPane::chooseBuffer() {
+    chooseUsualForm();
     const BufferHandle buffer = chosenBuffer();
     const bool isImage = form_->currentIndex() == AsImage;
     field_->clear();
@@ -145,6 +160,7 @@ void BuffersPane::showTable(const BufferHandle& buffer) {
                                             [](const Field& field) { return sizeOf(field.scalar) == 8; });
     table_->horizontalHeader()->setDefaultSectionSize(
         fontMetrics().horizontalAdvance(QString(isWide ? 23 : 14, '0')));
+    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
     model_.show(buffer, page_);
 }
 

@@ -3,6 +3,7 @@
 #include "ui/buffers/buffer_model.h"
 #include "ui/buffers/plot_view.h"
 #include "ui/widgets/pane.h"
+#include <QLabel>
 
 class QComboBox;
 class QDoubleSpinBox;
@@ -22,10 +23,14 @@ public:
     void reset();
     BufferModel& model() { return model_; }
 
+protected:
+    void changeEvent(QEvent* event) override;
+
 private:
     enum Form { AsTable, AsLine, AsImage };
 
     BufferHandle chosenBuffer() const;
+    void chooseUsualForm();
     void chooseBuffer();
     void showBuffer();
     void showTable(const BufferHandle& buffer);
@@ -37,6 +42,7 @@ private:
     BufferModel model_;
     std::uint64_t page_ = 0;
     int plotsAsked_ = 0;
+    bool userChoseForm_ = false;
     QComboBox *names_, *form_, *field_, *output_, *minus_;
     QLabel* numberLabel_;
     QDoubleSpinBox* number_;  // An element, or an image's width. QSpinBox stops at 2^31.

@@ -8,6 +8,7 @@
 #include "core/compare/comparison.h"
 #include <QAction>
 #include <QBoxLayout>
+#include <QHeaderView>
 #include <QInputDialog>
 #include <QMenu>
 #include <QPushButton>
@@ -23,7 +24,7 @@ FormPane::FormPane(QWidget* parent) : Pane(parent), tree_(new QTreeWidget) {
     tree_->setFrameShape(QFrame::NoFrame);
     tree_->setAlternatingRowColors(true);
     tree_->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    tree_->setColumnWidth(0, fontMetrics().averageCharWidth() * 30);
+    tree_->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     auto* add = new QPushButton(tr("Add"));
     add->setMenu(new QMenu(add));
     fillAddMenu(*add->menu());

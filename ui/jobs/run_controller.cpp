@@ -1,10 +1,11 @@
 #include "ui/jobs/run_controller.h"
+#include "core/lab/job.h"
 
 namespace kernellab {
 
 RunController::RunController(RunOptions startingOptions) : options(std::move(startingOptions)) {
     idle_.setSingleShot(true);
-    idle_.setInterval(std::chrono::minutes(2));
+
     connect(&idle_, &QTimer::timeout, this, [this] {
         worker_.post(
             [this] {
@@ -61,7 +62,7 @@ std::optional<int> RunController::gpuSm() const {
 void RunController::warmUp() {
     // Others may be waiting for a shared GPU, so it is not taken before it is needed.
     if (!options.remote.empty())
-        return idle_.start();
+        return idle_.start(idleLimit);
     worker_.post(
         [this, device = options.device] {
             session_.warmUp(device, {closing_.get_token()});

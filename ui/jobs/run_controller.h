@@ -34,6 +34,7 @@ public:
     int runnerProcessId() const { return runnerProcessId_; }
 
     RunOptions options;
+    std::chrono::milliseconds idleLimit = std::chrono::minutes(2);  // After which a remote GPU is given back.
 
 signals:
     void connecting();
@@ -48,7 +49,7 @@ private:
 
     std::optional<protocol::Machine> machine_;
     int busy_ = 0;
-    QTimer idle_;  // Gives a remote GPU back.
+    QTimer idle_;
     std::stop_source jobStop_;
     std::stop_source closing_;
     std::atomic<int> runnerProcessId_ = 0;

@@ -131,7 +131,7 @@ void DiagramView::drawEdges() {
 }
 
 void DiagramView::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange)
+    if (changesTheLook(*event))
         redraw();
     QGraphicsView::changeEvent(event);
 }

@@ -1,5 +1,6 @@
 #include "ui/kernel/kernel_pane.h"
 #include "ui/kernel/occupancy_chart.h"
+#include "ui/style/colors.h"
 #include "ui/widgets/plain_text.h"
 #include <QBoxLayout>
 #include <QChart>
@@ -63,7 +64,7 @@ void KernelPane::setView(View view) {
 }
 
 void KernelPane::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange)
+    if (changesTheLook(*event))
         redraw();
     Pane::changeEvent(event);
 }

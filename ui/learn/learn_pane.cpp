@@ -1,32 +1,19 @@
 #include "ui/learn/learn_pane.h"
-#include "core/base/strings.h"
+
 #include "core/lab/samples.h"
+#include "ui/learn/gallery.h"
+#include "ui/style/colors.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QDesktopServices>
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QTextBrowser>
 #include <QTextDocument>
-#include <QUrl>
 
 namespace kernellab {
-
-namespace {
-
-QString welcomeHtml() {
-    QString html = LearnPane::tr("<h3>Welcome to Kernel Lab</h3><p>Press <b>Compare</b> to time the loop on "
-                                 "the left, or <b>Trace</b> to see its launches. "
-                                 "New to kernels that launch kernels? <a href='lesson'>Start the first "
-                                 "lesson</a>. Or open a sample:</p><table cellspacing=4>");
-    for (const SourceFile& sample : samples())
-        html += QString("<tr><td><a href='%1'>%1</a>&nbsp;&nbsp;</td><td>%2 <i>%3</i></td></tr>")
-                    .arg(qt(sample.name), qt(between(sample.text, "// ", "\n")).toHtmlEscaped(),
-                         qt(recordedRunOf(sample)).toHtmlEscaped());
-    return html + "</table>";
-}
-
-}  // namespace
 
 LearnPane::LearnPane(QWidget* parent)
     : Pane(parent), lessons_(lessons()), pages_(new QComboBox), text_(new QTextBrowser),
@@ -41,25 +28,27 @@ LearnPane::LearnPane(QWidget* parent)
     text_->setFrameShape(QFrame::NoFrame);
     text_->setOpenLinks(false);
     text_->document()->setDocumentMargin(10);
+
     QBoxLayout& controls = addControls();
     controls.addWidget(pages_, 1);
-    const auto addButton = [&](const QString& label, const std::function<void()>& act) {
+    const auto addButton = [&](const QString& label, const QString& help, const std::function<void()>& act) {
         controls.addWidget(buttons_.emplace_back(new QPushButton(label)));
+        buttons_.back()->setToolTip(help);
         connect(buttons_.back(), &QPushButton::clicked, this, act);
     };
-    addButton(tr("Start"), [this] { emit sourceChosen(lesson()->start); });
-    addButton(tr("Check"), [this] { emit checkWanted(); });
-    addButton(tr("Solution"), [this] { emit sourceChosen(lesson()->solution); });
+    addButton(tr("Start"), tr("Open the lesson's file"), [this] { emit sourceChosen(lesson()->start); });
+    addButton(tr("Check"), tr("Run the file in the editor, and read its result (Ctrl+Enter)"),
+              [this] { check(); });
+    addButton(tr("Solution"), tr("Open a file that passes"),
+              [this] { emit sourceChosen(lesson()->solution); });
     column().addWidget(verdict_);
     column().addWidget(text_, 1);
-    connect(pages_, &QComboBox::currentIndexChanged, this, &LearnPane::showPage);
-    connect(text_, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
-        if (link.toString() == "lesson")
-            showLesson(0);
-        for (const SourceFile& sample : samples())
-            if (link.toString() == qt(sample.name))
-                emit sourceChosen(sample);
+
+    connect(pages_, &QComboBox::currentIndexChanged, this, [this] {
+        verdict_->hide();
+        showPage();
     });
+    connect(text_, &QTextBrowser::anchorClicked, this, &LearnPane::follow);
     showPage();
     showContent();
 }
@@ -74,20 +63,53 @@ void LearnPane::showLesson(int index) {
         emit sourceChosen(lesson()->start);
 }
 
+void LearnPane::check() {
+    if (lesson())
+        emit checkWanted();
+}
+
+void LearnPane::follow(const QUrl& link) {
+    if (link.scheme() == "https" || link.scheme() == "http")
+        QDesktopServices::openUrl(link);
+    if (link.toString() == kFirstLessonLink)
+        showLesson(0);
+    for (const SourceFile& sample : samples())
+        if (link.toString() == qt(sample.name))
+            emit sourceChosen(sample);
+}
+
 void LearnPane::showPage() {
-    verdict_->hide();
     for (QPushButton* button : buttons_)
         button->setVisible(lesson() != nullptr);
+    text_->document()->setDefaultFont(font());
     if (lesson())
         text_->document()->setMarkdown(qt(lesson()->text).replace(QRegularExpression("^# "), "### "),
                                        {QTextDocument::MarkdownDialectGitHub, QTextDocument::MarkdownNoHTML});
     else
-        text_->setHtml(welcomeHtml());
+        writeGallery(*text_->document(), width(), devicePixelRatioF());
 }
 
-void LearnPane::showVerdict(const std::string& problem) {
+void LearnPane::resizeEvent(QResizeEvent* event) {
+    if (!lesson() && event->size().width() != event->oldSize().width())
+        showPage();
+    Pane::resizeEvent(event);
+}
+
+void LearnPane::changeEvent(QEvent* event) {
+    if (changesTheLook(*event))
+        showPage();
+    Pane::changeEvent(event);
+}
+
+void LearnPane::showVerdict(const std::string& problem, const std::string& checkedFile) {
     const int next = pages_->currentIndex();
-    if (!problem.empty())
+    const bool isLessonsOwn =
+        fs::path(checkedFile).filename().string().starts_with(fs::path(lesson()->start.name).stem().string());
+    if (!problem.empty() && !isLessonsOwn)
+        verdict_->present(Severity::Warning,
+                          tr("Not yet, in %1. %2 Start opens this lesson's own file.")
+                              .arg(qt(fs::path(checkedFile).filename().string()), qt(problem)));
+    else if (!problem.empty())
         verdict_->present(Severity::Warning, tr("Not yet. %1").arg(qt(problem)));
     else if (next < std::ssize(lessons_))
         verdict_->present(Severity::Note, tr("That is right."),

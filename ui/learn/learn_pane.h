@@ -2,6 +2,8 @@
 
 #include "core/lab/lessons.h"
 #include "ui/widgets/pane.h"
+#include <QResizeEvent>
+#include <QUrl>
 
 class QComboBox;
 class QPushButton;
@@ -19,16 +21,23 @@ public:
     void showLesson(int index);
     /// Null on the welcome page.
     const Lesson* lesson() const;
+    /// Of the lesson on view, if there is one.
+    void check();
     /// Takes the answer to checkWanted(): what is still wrong.
-    void showVerdict(const std::string& problem);
+    void showVerdict(const std::string& problem, const std::string& checkedFile);
     Banner& verdict() const { return *verdict_; }
 
 signals:
     void sourceChosen(const SourceFile& source);
     void checkWanted();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
 private:
     void showPage();
+    void follow(const QUrl& link);
 
     std::vector<Lesson> lessons_;
     QComboBox* pages_;

@@ -1,6 +1,7 @@
 #include "ui/style/colors.h"
 
 #include <QApplication>
+#include <QRgb>
 
 namespace kernellab {
 namespace {
@@ -26,7 +27,7 @@ const Colors& colors() {
 
 QColor seriesColor(int index) {
     constexpr QRgb kSeries[] = {0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0x56B4E9,
-                                0xD55E00, 0xB8A800, 0x8C8C8C, 0x8464C8};
+                                0xD55E00, 0x9933FF, 0x99BB66, 0x9977FF};
     return kSeries[index % std::size(kSeries)];
 }
 

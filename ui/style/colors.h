@@ -3,6 +3,7 @@
 #include "core/base/finding.h"
 
 #include <QColor>
+#include <QEvent>
 #include <QPalette>
 
 namespace kernellab {
@@ -15,10 +16,15 @@ struct Colors {
     QColor of(Severity severity) const;
 };
 
-/// For the application's palette as it is now. Widgets ask again on QEvent::PaletteChange.
+/// For the application's palette as it is now. Widgets ask again when changesTheLook().
 const Colors& colors();
 
-/// Okabe and Ito's palette, which colour-blind readers can tell apart.
+/// The theme or the size of type has changed.
+inline bool changesTheLook(const QEvent& event) {
+    return event.type() == QEvent::PaletteChange || event.type() == QEvent::FontChange;
+}
+
+/// Six colours of Okabe and Ito, then three that stay apart from them for each kind of colour blindness.
 QColor seriesColor(int index);
 
 QPalette makePalette(bool dark);

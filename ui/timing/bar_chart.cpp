@@ -5,12 +5,15 @@
 #include "ui/timing/chart_style.h"
 #include "ui/widgets/plain_text.h"
 
+#include <QApplication>
 #include <QBarCategoryAxis>
 #include <QBarSet>
 #include <QChart>
+#include <QFontInfo>
 #include <QHorizontalStackedBarSeries>
 #include <QPainter>
 #include <QValueAxis>
+#include <algorithm>
 
 namespace kernellab {
 namespace {
@@ -82,7 +85,16 @@ QChart* makeStackedChart(const Comparison& comparison, const QString& unit, cons
     addStyledAxis(*chart, lengths, Qt::AlignBottom, unit);
     addStyledAxis(*chart, names, Qt::AlignLeft, {});
     names->setGridLineVisible(false);
-    addOverlay(*chart, [chart, bottomUp, ends](QPainter& painter) {
+    // Qt Charts would leave out the names that do not fit.
+    QObject::connect(chart, &QChart::plotAreaChanged, names, [names](const QRectF& area) {
+        QFont font = QApplication::font();
+        const int fitting = static_cast<int>((area.height() / std::max(1, names->count()) - 2) / 1.25);
+        if (fitting < QFontInfo(font).pixelSize())
+            font.setPixelSize(std::max(6, fitting));
+        names->setLabelsFont(font);
+    });
+    addOverlay(*chart, [chart, names, bottomUp, ends](QPainter& painter) {
+        painter.setFont(names->labelsFont());
         for (std::size_t i = 0; i < ends.size(); ++i)
             paintBarEnd(painter, *chart, bottomUp[i], ends[i], static_cast<double>(i));
     });

@@ -3,10 +3,15 @@
 #include "ui/style/colors.h"
 
 #include <QAbstractAxis>
+#include <QAbstractSeries>
 #include <QApplication>
 #include <QChart>
+#include <QGraphicsItem>
 #include <QGraphicsLayout>
 #include <QPainter>
+#include <QStyleOptionGraphicsItem>
+#include <cmath>
+#include <numbers>
 
 namespace kernellab {
 namespace {
@@ -62,6 +67,33 @@ void addStyledAxis(QChart& chart, QAbstractAxis* axis, Qt::Alignment side, const
     chart.addAxis(axis, side);
     for (QAbstractSeries* series : chart.series())
         series->attachAxis(axis);
+}
+
+QImage seriesMarker(int index) {
+    struct Shape {
+        int corners;
+        double turn;
+        bool isHollow;
+    };
+    constexpr Shape kShapes[] = {{24, 0, false}, {4, 0.5, false}, {3, 0, false},
+                                 {4, 0, false},  {3, 0.5, false}, {24, 0, true},
+                                 {4, 0.5, true}, {3, 0, true},    {4, 0, true}};
+    constexpr int kSide = 26;
+    const Shape& shape = kShapes[index % std::size(kShapes)];
+    QPolygonF outline;
+    for (int corner = 0; corner < shape.corners; ++corner) {
+        const double angle = 2 * std::numbers::pi * (corner + shape.turn) / shape.corners;
+        outline << QPointF(kSide, kSide) / 2 +
+                       QPointF(std::sin(angle), -std::cos(angle)) * (shape.corners > 4 ? 8 : 10);
+    }
+    QImage image(kSide, kSide, QImage::Format_ARGB32_Premultiplied);
+    image.fill(Qt::transparent);
+    QPainter painter(&image);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(seriesColor(index), 3.5));
+    painter.setBrush(shape.isHollow ? colors().paper : seriesColor(index));
+    painter.drawPolygon(outline);
+    return image;
 }
 
 double roundInterval(double range) {

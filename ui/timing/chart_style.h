@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QImage>
 #include <QString>
 
 #include <functional>
@@ -15,6 +16,9 @@ QChart* makeStyledChart(const QString& title);
 
 /// Adds the axis, and attaches all of the chart's series to it.
 void addStyledAxis(QChart& chart, QAbstractAxis* axis, Qt::Alignment side, const QString& title);
+
+/// A shape of its own in seriesColor(index), for readers to whom two of nine colours look alike.
+QImage seriesMarker(int index);
 
 /// 1, 2 or 5 times a power of ten, such that `range` has between three and eight of it.
 double roundInterval(double range);

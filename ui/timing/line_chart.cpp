@@ -12,6 +12,9 @@
 #include <QPainter>
 #include <QToolTip>
 
+#include <QCursor>
+#include <QLegend>
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -75,8 +78,7 @@ QLineSeries* makeLine(const Series& series, const Comparison& comparison, const 
     auto* line = new QLineSeries;
     line->setName(qt(series.name).toHtmlEscaped());
     line->setPen(pen);
-    line->setPointsVisible(true);
-    line->setMarkerSize(3);
+
     QStringList texts;
     for (const Series::Point& point : series.points) {
         if (const auto summary = point.row->summary()) {
@@ -119,15 +121,19 @@ QChart* makeLineChart(const Comparison& comparison, const Comparison* baseline) 
     QChart* chart = makeStyledChart(qt(provenance(comparison)) +
                                     (pinned.empty() ? QString() : QChart::tr("; the baseline is dashed")));
     chart->legend()->setAlignment(Qt::AlignRight);
+    chart->legend()->setMarkerShape(QLegend::MarkerShapeFromSeries);
     int color = 0;
     for (const Series& series : current) {
-        const QColor ink = seriesColor(color++);
+        const int index = color++;
+        const QColor ink = seriesColor(index);
         QLineSeries* twin = nullptr;
         if (const auto old = std::ranges::find(pinned, series.name, &Series::name); old != pinned.end()) {
             chart->addSeries(twin = makeLine(*old, *baseline, xs, ys, QPen(ink, 1.2, Qt::DashLine)));
             chart->legend()->markers(twin).at(0)->setVisible(false);
         }
         QLineSeries* line = makeLine(series, comparison, xs, ys, QPen(ink, 2));
+        line->setLightMarker(seriesMarker(index));
+        line->setMarkerSize(13);
         chart->addSeries(line);
         switchFromLegend(*chart, line, twin);
     }

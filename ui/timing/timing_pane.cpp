@@ -3,16 +3,22 @@
 #include "core/base/strings.h"
 #include "core/report/csv.h"
 #include "core/report/result_file.h"
+#include "ui/style/colors.h"
 #include "ui/timing/chart_file.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QBoxLayout>
+#include <QChart>
 #include <QChartView>
 #include <QComboBox>
+#include <QDialog>
 #include <QFileDialog>
+#include <QItemSelectionModel>
+#include <QPainter>
 #include <QSplitter>
 #include <QToolButton>
 #include <QTreeView>
+#include <algorithm>
 
 namespace kernellab {
 namespace {
@@ -173,7 +179,7 @@ void TimingPane::drawChart() {
 }
 
 void TimingPane::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange && comparison_)
+    if (changesTheLook(*event) && comparison_)
         drawChart();
     Pane::changeEvent(event);
 }

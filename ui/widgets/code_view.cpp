@@ -24,6 +24,8 @@ QFont codeFont() {
 
 CodeView::CodeView(Highlighter highlighter, QWidget* parent)
     : QsciScintilla(parent), highlighter_(highlighter) {
+    QWidget::setFont(
+        {});  // NOLINT(bugprone-parent-virtual-call): QScintilla has pinned the font of the moment.
     setUtf8(true);
     setFrameShape(QFrame::NoFrame);
     setMarginLineNumbers(0, true);
@@ -153,6 +155,14 @@ bool CodeView::viewportEvent(QEvent* event) {
     return true;
 }
 
+void CodeView::explainAtCursor() {
+    const long cursor = send(SCI_GETCURRENTPOS);
+    const QPoint at(static_cast<int>(send(SCI_POINTXFROMPOSITION, 0, cursor)) + 2,
+                    static_cast<int>(send(SCI_POINTYFROMPOSITION, 0, cursor)) + textHeight(0) / 2);
+    QHelpEvent help(QEvent::ToolTip, at, viewport()->mapToGlobal(at));
+    viewportEvent(&help);
+}
+
 void CodeView::fitMargin() {
     qsizetype longest = 0;
     for (const auto& note : marginNotes_)
@@ -162,7 +172,7 @@ void CodeView::fitMargin() {
 }
 
 void CodeView::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
+    if (changesTheLook(*event))
         applyColors();
     QsciScintilla::changeEvent(event);
 }

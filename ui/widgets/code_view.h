@@ -65,6 +65,9 @@ public:
     /// Marks the lines that belong to something elsewhere. With `scrolls`, one of them comes into view.
     void setLinkedLines(std::set<int> lines, bool scrolls);
     const std::set<int>& linkedLines() const { return linked_; }
+    /// Shows what a mouse that rests on the cursor would get.
+    void explainAtCursor();
+
     void setMarginNotes(std::map<int, QString> notes);
     const std::map<int, QString>& marginNotes() const { return marginNotes_; }
 

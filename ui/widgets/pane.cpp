@@ -5,6 +5,7 @@
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QStackedLayout>
+#include <algorithm>
 
 namespace kernellab {
 
@@ -48,9 +49,15 @@ QString Pane::notice() const {
 }
 
 void Pane::focusContent() {
-    for (QWidget* child : findChildren<QWidget*>())
-        if (child->isVisible() && (child->focusPolicy() & Qt::TabFocus) != 0)
-            return child->setFocus();
+    QList<QWidget*> takers = findChildren<QWidget*>();
+    takers.removeIf([](const QWidget* child) {
+        return !child->isVisible() || !child->isEnabled() || (child->focusPolicy() & Qt::TabFocus) == 0;
+    });
+    const auto view = std::ranges::find_if(takers, [](const QWidget* child) {
+        return child->inherits("QAbstractItemView") || child->inherits("QsciScintilla");
+    });
+    if (!takers.empty())
+        (view == takers.end() ? takers[0] : *view)->setFocus(Qt::ShortcutFocusReason);
 }
 
 void Pane::showContent() {

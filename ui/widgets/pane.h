@@ -2,6 +2,7 @@
 
 #include "ui/widgets/banner.h"
 
+#include <QLabel>
 #include <QWidget>
 
 class QBoxLayout;
@@ -21,7 +22,7 @@ public:
     /// Empty while the content shows.
     QString notice() const;
 
-    /// Gives the keyboard to the first control that takes it.
+    /// Gives the keyboard to the pane's listing or table, or else to its first control.
     void focusContent();
 
 protected:

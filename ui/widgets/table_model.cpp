@@ -3,8 +3,11 @@
 #include "ui/style/colors.h"
 #include "ui/widgets/plain_text.h"
 
+#include <QAbstractItemModel>
 #include <QHeaderView>
+#include <QMetaObject>
 #include <QTreeView>
+#include <algorithm>
 
 namespace kernellab {
 
@@ -50,8 +53,23 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
                                      : QVariant();
 }
 
+namespace {
+
+class RowView final : public QTreeView {
+protected:
+    void changeEvent(QEvent* event) override {
+        QTreeView::changeEvent(event);
+        // Queued, since the header hears of the font after the view.
+        if (event->type() == QEvent::FontChange)
+            QMetaObject::invokeMethod(
+                this, [this] { fitColumns(*this); }, Qt::QueuedConnection);
+    }
+};
+
+}  // namespace
+
 QTreeView* makeRowView(QAbstractItemModel& model, const QString& accessibleName) {
-    auto* view = new QTreeView;
+    auto* view = new RowView;
     view->setModel(&model);
     view->setAccessibleName(accessibleName);
     view->setRootIsDecorated(false);

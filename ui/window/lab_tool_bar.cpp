@@ -11,6 +11,12 @@
 namespace kernellab {
 namespace {
 
+QLabel* labelFor(QWidget* control, const QString& text) {
+    QLabel* label = plainLabel(text);
+    label->setBuddy(control);
+    return label;
+}
+
 QAction* makeJobAction(const QIcon& icon, const QString& text, const QKeySequence& key, const QString& help,
                        QObject* parent) {
     auto* action = new QAction(icon, text, parent);
@@ -41,11 +47,12 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
 
     addActions({run, compare, trace, stop});
     addSeparator();
-    for (QWidget* widget : std::initializer_list<QWidget*>{plainLabel(tr("Arch")), arch_, rdc_, devrt_})
+    for (QWidget* widget : std::initializer_list<QWidget*>{labelFor(arch_, tr("&Arch")), arch_, rdc_, devrt_})
         addWidget(widget);
     addSeparator();
-    addWidget(plainLabel(tr("Device")));
-    addWidget(new DeviceBox(bench_.runs()));
+    auto* device = new DeviceBox(bench_.runs());
+    addWidget(labelFor(device, tr("Dev&ice")));
+    addWidget(device);
 
     connect(run, &QAction::triggered, this, [this] { bench_.start(&Session::run); });
     connect(compare, &QAction::triggered, this, [this] { bench_.start(&Session::compare); });

@@ -24,6 +24,13 @@ QString menuText(const char* text) {
     return MainWindow::tr(text);
 }
 
+/// The code view that has the keyboard, so that commands work in listings too. Else the editor.
+CodeView& focusedView(EditorTabs& tabs) {
+    auto* view = qobject_cast<CodeView*>(QApplication::focusWidget() ? QApplication::focusWidget()
+                                                                     : tabs.window()->focusWidget());
+    return view ? *view : tabs.current()->editor();
+}
+
 void addFileMenu(QMenu& menu, MainWindow& window) {
     EditorTabs* tabs = &window.tabs();
     menu.addAction(menuText("&New"), QKeySequence::New, tabs, &EditorTabs::openNew);
@@ -53,13 +60,10 @@ void addFileMenu(QMenu& menu, MainWindow& window) {
 }
 
 void addEditMenu(QMenu& menu, EditorTabs* tabs) {
-    // These act on the code view that has the focus, so that listings can be copied and searched too.
-    const auto focused = [tabs]() -> CodeView* {
-        auto* view = qobject_cast<CodeView*>(QApplication::focusWidget());
-        return view ? view : &tabs->current()->editor();
-    };
+
     const auto add = [&](const char* text, const QKeySequence& key, void (QsciScintilla::*act)()) {
-        QAction* action = menu.addAction(menuText(text), key, tabs, [focused, act] { (focused()->*act)(); });
+        QAction* action =
+            menu.addAction(menuText(text), key, tabs, [tabs, act] { (focusedView(*tabs).*act)(); });
         action->setShortcutContext(key == QKeySequence::Copy ? Qt::WidgetShortcut : Qt::WindowShortcut);
     };
     add("&Undo", QKeySequence::Undo, &QsciScintilla::undo);
@@ -70,8 +74,8 @@ void addEditMenu(QMenu& menu, EditorTabs* tabs) {
     add("&Paste", QKeySequence::Paste, &QsciScintilla::paste);
     menu.addSeparator();
     FindBar* bar = &tabs->findBar();
-    menu.addAction(menuText("&Find…"), QKeySequence::Find, bar, [bar, focused] {
-        bar->setView(focused());
+    menu.addAction(menuText("&Find…"), QKeySequence::Find, bar, [bar, tabs] {
+        bar->setView(&focusedView(*tabs));
         bar->open(false);
     });
     menu.addAction(menuText("Find &next"), Qt::Key_F3, bar, [bar] { bar->findNext(true); });
@@ -88,10 +92,10 @@ void addCodeMenu(QMenu& menu, EditorTabs* tabs) {
                        [tabs, act] { (tabs->current()->assist().*act)(); });
     };
     add("&Complete", "Ctrl+Space", &CodeAssist::complete);
-    menu.addAction(menuText("Go to &definition or label"), Qt::Key_F12, tabs, [tabs] {
-        auto* view = qobject_cast<CodeView*>(tabs->window()->focusWidget());
-        emit(view ? view : &tabs->current()->editor())->definitionWanted();
-    });
+    menu.addAction(menuText("Go to &definition or label"), Qt::Key_F12, tabs,
+                   [tabs] { emit focusedView(*tabs).definitionWanted(); });
+    menu.addAction(menuText("&Explain this line"), Qt::Key_F1, tabs,
+                   [tabs] { focusedView(*tabs).explainAtCursor(); });
     add("&Outline…", "Ctrl+Shift+O", &CodeAssist::showOutline);
     menu.addSeparator();
     add("&Toggle comment", "Ctrl+/", &CodeAssist::toggleComment);
@@ -141,6 +145,7 @@ void addViewMenu(QMenu& menu, MainWindow& window) {
         menu.addAction(menuText("&Colour linked lines"), &panes->links, &CodeLinks::setColoured);
     coloured->setCheckable(true);
     coloured->setChecked(panes->links.isColoured());
+    menu.addAction(menuText("Enlar&ge this pane, or go back"), Qt::Key_F11, panes, &Panes::toggleEnlarged);
     menu.addAction(menuText("Pro&jector: large type"), QKeySequence("Ctrl+Shift+P"), &window,
                    &MainWindow::setLargeType)
         ->setCheckable(true);
@@ -192,6 +197,8 @@ void addOptionsMenu(QMenu& menu, MainWindow& window) {
 void addRunMenu(QMenu& menu, MainWindow& window) {
     const LabToolBar& bar = window.toolBar();
     menu.addActions({bar.run, bar.compare, bar.trace, bar.stop});
+    menu.addAction(menuText("Check the &lesson"), window.panes().learn, &LearnPane::check)
+        ->setShortcuts({QKeySequence("Ctrl+Return"), QKeySequence("Ctrl+Enter")});
     LaunchesPane* launches = window.panes().launches;
     menu.addAction(menuText("&Next launch"), Qt::Key_F10, launches, [launches] { launches->step(1); });
     menu.addAction(menuText("Pre&vious launch"), Qt::SHIFT | Qt::Key_F10, launches,
@@ -229,11 +236,17 @@ void addMenus(MainWindow& window) {
             !path.isEmpty())
             window.inspectBinary(path);
     });
-    bar.addMenu(menuText("&Help"))->addAction(menuText("&About Kernel Lab"), &window, [&window] {
-        QMessageBox::about(&window, menuText("About Kernel Lab"),
-                           menuText("Kernel Lab " KERNELLAB_VERSION
-                                    "\nA lab for CUDA dynamic parallelism.\n\n"
-                                    "The manual is in the docs folder of the project."));
+    QMenu* help = bar.addMenu(menuText("&Help"));
+    help->addAction(menuText("&Welcome and samples"), &window, [&window] {
+        window.panes().learn->showLesson(-1);
+        Panes::raise(window.panes().learn);
+    });
+    help->addAction(menuText("&About Kernel Lab"), &window, [&window] {
+        QMessageBox::about(
+            &window, menuText("About Kernel Lab"),
+            menuText(
+                "Kernel Lab " KERNELLAB_VERSION "\nA lab for CUDA dynamic parallelism.\n\n"
+                "The manual is in the project's docs folder, or once installed in share/doc/kernellab."));
     });
 }
 

@@ -78,8 +78,10 @@ void Panes::connectLessons() {
     connect(&bench_, &Workbench::cleared, this, [this] { checkedLesson_ = nullptr; });
     connect(&bench_, &Workbench::reported, this, [this](const Report& report) {
         if (const Lesson* lesson = std::exchange(checkedLesson_, nullptr);
-            lesson && lesson == learn->lesson() && bench_.build())
-            learn->showVerdict(judge(*lesson, *bench_.build(), report));
+            lesson && lesson == learn->lesson() && bench_.build()) {
+            learn->showVerdict(judge(*lesson, *bench_.build(), report), tabs_.current()->name());
+            raise(learn);
+        }
     });
 }
 
@@ -158,6 +160,7 @@ void Panes::restoreLayout(const QByteArray& state) {
 }
 
 void Panes::resetLayout() {
+    layoutBeforeEnlarging_.clear();
     for (std::size_t i = 0; i < docks_.size(); ++i) {
         docks_[i].widget->setFloating(false);
         window_.addDockWidget(docks_[i].area, docks_[i].widget);
@@ -169,6 +172,29 @@ void Panes::resetLayout() {
     raise(findings);
     window_.resizeDocks({dockOf(ptx)}, {window_.width() / 2}, Qt::Horizontal);
     window_.resizeDocks({dockOf(findings)}, {window_.height() * 40 / 100}, Qt::Vertical);
+}
+
+void Panes::toggleEnlarged() {
+    if (!layoutBeforeEnlarging_.isEmpty()) {
+        window_.restoreState(std::exchange(layoutBeforeEnlarging_, {}));
+        return;
+    }
+    layoutBeforeEnlarging_ = window_.saveState();
+    const auto focused = std::ranges::find_if(
+        docks_, [this](const Dock& dock) { return dock.widget->isAncestorOf(window_.focusWidget()); });
+    const Qt::DockWidgetArea own =
+        focused == docks_.end() ? Qt::NoDockWidgetArea : window_.dockWidgetArea(focused->widget);
+    // The layout turns these sizes into the most and the least that fit.
+    for (const Dock& dock : docks_) {
+        const Qt::DockWidgetArea area = window_.dockWidgetArea(dock.widget);
+        const bool isBeside = area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea;
+        if (dock.isOnView && !dock.widget->isFloating())
+            window_.resizeDocks({dock.widget},
+                                {area != own ? 1
+                                 : isBeside  ? window_.width()
+                                             : window_.height()},
+                                isBeside ? Qt::Horizontal : Qt::Vertical);
+    }
 }
 
 void Panes::raise(QWidget* pane) {

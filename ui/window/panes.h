@@ -37,6 +37,8 @@ public:
     const std::deque<Dock>& docks() const { return docks_; }
     void resetLayout();
     void restoreLayout(const QByteArray& state);
+    /// Gives the pane that has the keyboard, or else the editor, all the room there is. Again takes it back.
+    void toggleEnlarged();
     static void raise(QWidget* pane);
 
     ListingPane* const ptx;
@@ -72,6 +74,7 @@ private:
     Workbench& bench_;
     EditorTabs& tabs_;
     std::deque<Dock> docks_;
+    QByteArray layoutBeforeEnlarging_;
     bool timingWasRaised_ = false;
     const Lesson* checkedLesson_ = nullptr;
 };

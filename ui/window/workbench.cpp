@@ -40,10 +40,14 @@ Workbench::Workbench(EditorTabs& tabs, const RunOptions& options) : tabs_(tabs),
     connect(&runs_, &RunController::finished, this, &Workbench::onFinished);
 }
 
-void Workbench::onMachineKnown() {
+void Workbench::askForArchs() {
     // Loading NVRTC takes too long for the window's thread.
     builder_.post([] { return supportedSms().value_or(std::vector<int>()); },
                   [this](const std::vector<int>& sms) { emit archsKnown(sms); });
+}
+
+void Workbench::onMachineKnown() {
+    askForArchs();
     if (runs_.gpuSm().value_or(kDefaultSm) !=
         (build_ && !building_ ? build_->request.gpuSm.value_or(kDefaultSm) : kDefaultSm))
         rebuild();
@@ -151,6 +155,8 @@ void Workbench::apply(const Remedy& remedy) {
 }
 
 void Workbench::fetchToolkit() {
+    if (std::exchange(isFetching_, true))
+        return;
     const auto tell = [this](const Progress& now) {
         builder_.deliver([this, now] { tabs_.banner().present(Severity::Note, qt(now.text) + "…"); });
     };
@@ -159,11 +165,11 @@ void Workbench::fetchToolkit() {
             return fetchMissingParts({{}, tell});
         },
         [this](const Status& fetched) {
-            tabs_.banner().report(
-                fetched ? Findings{{{},
-                                    Severity::Note,
-                                    "The toolkit is complete. Start Kernel Lab again to use it."}}
-                        : fetched.error());
+            tabs_.banner().report(fetched ? Findings{{{}, Severity::Note, "The toolkit is complete."}}
+                                          : fetched.error());
+            isFetching_ = false;
+            askForArchs();
+            rebuild();
         });
 }
 

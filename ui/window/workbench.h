@@ -54,6 +54,7 @@ private:
     void changeOption(const Remedy& remedy);
     void changeText(const Remedy& remedy);
     void askNvcc(BuildRequest request);
+    void askForArchs();
     void onMachineKnown();
     void onFinished(const Report& report);
     void startWaitingJob();
@@ -63,6 +64,7 @@ private:
     QPointer<Document> shownDocument_, runDocument_;
     Findings runFindings_;
     bool building_ = false;
+    bool isFetching_ = false;
     RunController::Job waitingJob_ = nullptr;
     RunController::Job lastJob_ = nullptr;
     RunOptions waitingOptions_;
