@@ -23,6 +23,15 @@ std::vector<std::string> dispatchedTypes(std::string_view macro) {
     return types;
 }
 
+bool takes(const Item& function, std::size_t arguments) {
+    const std::vector<Pieces> parameters = splitAtCommas(function.parameters);
+    const auto required = std::ranges::count_if(parameters, [](Pieces one) {
+        return !mentions(one, {"=", "."});
+    });
+    return std::cmp_less_equal(required, arguments) &&
+           (arguments <= parameters.size() || mentions(function.parameters, {"."}));
+}
+
 /// For `auto name = [...](auto x) {...}` of the host, the pieces from `(` to `}`. Else none.
 Pieces genericLambdaIn(Pieces statement) {
     if (!statement[0].is("auto") || !pieceAt(statement, 2).is("=") || !pieceAt(statement, 3).is("["))
@@ -320,6 +329,11 @@ private:
         bool isUnderstood = false;
         for (const Item* callee : overloads) {
             const bool isPlain = callee->templateParameters.empty();
+            if (!followsCalls_ && !isPlain &&
+                std::ranges::any_of(overloads,
+                                    [&](const Item* other) { return takes(*other, arguments.size()); }) &&
+                !arguments.empty() && !takes(*callee, arguments.size()))
+                continue;
             const auto found = followsCalls_ || !isPlain ? deduce(*callee) : std::nullopt;
             isUnderstood |= isPlain || found;
             if (found && (followsCalls_ ? callee != &caller &&

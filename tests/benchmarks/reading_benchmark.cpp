@@ -2,6 +2,7 @@
 
 #include "core/base/stopwatch.h"
 #include "core/base/strings.h"
+#include "core/build/toolkit.h"
 #include "core/lab/samples.h"
 #include "core/rules/source_rules.h"
 #include "ui/window/main_window.h"
@@ -108,6 +109,10 @@ void measureWindow() {
 
 int main(int argc, char** argv) {
     const QApplication application(argc, argv);
+    if (!installedToolkit().nvdisasm.require()) {
+        fmt::print(stderr, "This benchmark needs nvdisasm.\n");
+        return 1;
+    }
     fmt::print("{{");
     measureWindow();
     const SourceFile program = readSourceFile(argv[1]).value();

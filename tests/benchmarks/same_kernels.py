@@ -18,6 +18,7 @@ def comparable(symbols):
     """Without what differs with the file's path, and without the kernels of the libraries that host code calls."""
     plain = [re.sub(r"^__nv_static_.*?_(?=_Z)", "", symbol) for symbol in symbols]
     names = subprocess.run(["c++filt"], input="\n".join(plain), text=True, capture_output=True).stdout.splitlines()
+    names = [re.sub(r"_INTERNAL_\w+::", "", name) for name in names]
     return {name for name in names if not re.match(r"(void )?(thrust|cub)::", name)}
 
 

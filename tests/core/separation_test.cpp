@@ -103,6 +103,10 @@ private slots:
                    "k<int, decltype(n)::value><<<1, 1>>>(0); k<<<1, 1>>>(p); };\nshort* s; go(s, "
                    "std::integral_constant<int, 4>{}); }",
             "_Z1kIcLi4EEvPT_ _Z1kIiLi4EEvPT_ _Z1kIsLi2EEvPT_");
+        row("launchers of one name",
+            fill + "template <class T> void go(T* p, int) { k<<<1, 1>>>(p); }\n"
+                   "template <class T> void go(T*) { char* c; go(c, 1); }\nint main() { float* f; go(f); }",
+            "_Z1kIcLi2EEvPT_");
         row("words of C and GNU", "struct S { __extension__ union { _Bool b; }; };\n__global__ void k(S) {}",
             "_Z1k1S");
         row("smart quotes", "__global__ void k()\u00A0{ printf(\u201Chi\u201D); }", "_Z1kv");

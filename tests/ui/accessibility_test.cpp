@@ -85,6 +85,23 @@ private slots:
         }
     }
 
+    void aKeyReachesTheOfferedFix() {
+        WindowDriver window;
+        QVERIFY(QTest::qWaitForWindowActive(&window));
+        window.bench().setRdc(false);
+        QVERIFY(window.settle() && !window.bench().build()->ok());
+        QTest::keySequence(&window, QKeySequence("Alt+Return"));
+        QTest::keyClick(window.focusWidget(), Qt::Key_Return);
+        QVERIFY(window.settle() && window.bench().build()->ok());
+    }
+
+    void aPaneThatFillsLaterGetsTheKeyboard() {
+        WindowDriver window;
+        QVERIFY(QTest::qWaitForWindowActive(&window));
+        QTest::keySequence(&window, QKeySequence("Alt+2"));
+        QTRY_COMPARE_WITH_TIMEOUT(window.focusWidget(), &window.panes().sass->view(), 30000);
+    }
+
     void aKeyExplainsTheInstructionAtTheCursor() {
         WindowDriver window;
         QVERIFY(QTest::qWaitForWindowActive(&window));

@@ -6,6 +6,8 @@
 #include "ui/timing/chart_style.h"
 #include "ui/widgets/picture_file.h"
 #include "ui/widgets/plain_text.h"
+#include <QApplication>
+#include <QFontMetricsF>
 #include <QPainter>
 #include <algorithm>
 #include <cmath>
@@ -14,9 +16,14 @@ namespace kernellab {
 
 namespace {
 
-constexpr double kTimelineLeft = 58;
-constexpr double kAxisHeight = 20;
-constexpr double kLegendHeight = 20;
+/// Of the axis and of the legend.
+double stripHeight() {
+    return QFontMetricsF(QApplication::font()).height() + 6;
+}
+
+double levelsWidth() {
+    return stripHeight() * 2.9;
+}
 
 Qt::PenStyle penOfStream(StreamKind stream) {
     return stream == StreamKind::Tail            ? Qt::DashLine
@@ -42,8 +49,9 @@ void drawShape(QPainter& painter, const QRectF& bar, StreamKind stream) {
 
 struct TimelinePainter::Frame {
     Frame(const QRectF& area, const View& shown, std::size_t lanes)
-        : plot(area.adjusted(kTimelineLeft, kAxisHeight, -8, -kLegendHeight)), view(shown),
-          laneHeight(std::min(34.0, plot.height() / static_cast<double>(std::max<std::size_t>(lanes, 1)))) {}
+        : plot(area.adjusted(levelsWidth(), stripHeight(), -8, -stripHeight())), view(shown),
+          laneHeight(std::min(1.7 * stripHeight(),
+                              plot.height() / static_cast<double>(std::max<std::size_t>(lanes, 1)))) {}
 
     double x(std::int64_t time) const {
         return std::clamp(plot.left() +
@@ -105,19 +113,21 @@ int TimelinePainter::gridAt(const QRectF& area, const View& view, const QPointF&
 
 void TimelinePainter::paintAxis(QPainter& painter, const Frame& frame) const {
     painter.setPen(colors().faint);
-    const QRectF strip(frame.plot.left(), frame.plot.top() - kAxisHeight, frame.plot.width(), kAxisHeight);
+    const QRectF strip(frame.plot.left(), frame.plot.top() - stripHeight(), frame.plot.width(),
+                       stripHeight());
     if (!trace_->hasTimes)
         painter.drawText(strip, Qt::AlignCenter, QObject::tr("Logical order on the CPU simulator, not time"));
-    const double interval = std::max(
-        1.0, roundInterval((frame.view.to - frame.view.from) * std::max(1.0, 700 / frame.plot.width())));
+    const double interval =
+        std::max(1.0, roundInterval((frame.view.to - frame.view.from) *
+                                    std::max(1.0, 35 * stripHeight() / frame.plot.width())));
     const double unit = interval >= 1e6 ? 1e6 : 1e3;
     for (double tick = std::max(0.0, std::ceil(frame.view.from / interval));
          trace_->hasTimes && tick * interval < frame.view.to; ++tick) {
         const double x = frame.x(static_cast<std::int64_t>(tick * interval));
-        painter.fillRect(QRectF(x, strip.top() + 4, 1, frame.plot.height() + kAxisHeight - 4),
+        painter.fillRect(QRectF(x, strip.top() + 4, 1, frame.plot.height() + stripHeight() - 4),
                          colors().currentLine);
-        if (x + 44 < frame.plot.right())
-            painter.drawText(QRectF(x + 3, strip.top(), 120, kAxisHeight), Qt::AlignVCenter,
+        if (x + 2.2 * stripHeight() < frame.plot.right())
+            painter.drawText(QRectF(x + 3, strip.top(), 120, stripHeight()), Qt::AlignVCenter,
                              QString::number(tick * interval / unit, 'g', 9) + (unit == 1e6 ? " ms" : " µs"));
     }
     for (std::size_t lane = 0; lane < lanes_.lanes.size(); ++lane) {
@@ -127,18 +137,18 @@ void TimelinePainter::paintAxis(QPainter& painter, const Frame& frame) const {
         const double top = frame.plot.top() + static_cast<double>(lane) * frame.laneHeight;
         painter.fillRect(QRectF(0, top, frame.plot.right(), 1), colors().margin);
         const auto own = std::ranges::count(lanes_.lanes, depth, &Lanes::Lane::depth);
-        if (const double height = static_cast<double>(own) * frame.laneHeight; height >= 10)
-            painter.drawText(QRectF(4, top, kTimelineLeft, height), Qt::AlignVCenter | Qt::TextDontClip,
+        if (const double height = static_cast<double>(own) * frame.laneHeight; height >= stripHeight() / 2)
+            painter.drawText(QRectF(4, top, levelsWidth(), height), Qt::AlignVCenter | Qt::TextDontClip,
                              depth == 0 ? QObject::tr("host") : QObject::tr("level %1").arg(depth));
     }
 }
 
 void TimelinePainter::paintLegend(QPainter& painter, const QRectF& area) const {
     double x = area.left() + 6;
-    const double y = area.bottom() - kLegendHeight / 2;
+    const double y = area.bottom() - stripHeight() / 2;
     const auto label = [&](const QString& text) {
         painter.setPen(colors().faint);
-        painter.drawText(QRectF(x + 26, y - kLegendHeight / 2, 400, kLegendHeight), Qt::AlignVCenter, text);
+        painter.drawText(QRectF(x + 26, y - stripHeight() / 2, 400, stripHeight()), Qt::AlignVCenter, text);
         x += 38 + painter.fontMetrics().horizontalAdvance(text);
     };
     for (const auto& [stream, text] : {std::pair(StreamKind::Null, "in a stream"),
@@ -211,7 +221,7 @@ void TimelinePainter::paintDetail(QPainter& painter, const Frame& frame, int ind
     const GridRecord& grid = trace_->grids[index];
     const QRectF bar = frame.bar(grid, lanes_.laneOf[index]);
     if (const QRectF seen = bar.intersected(frame.plot).adjusted(8, 0, -4, 0);
-        seen.width() > 24 && seen.height() >= 11) {
+        seen.width() > 24 && seen.height() >= 0.55 * stripHeight()) {
         painter.setPen(colorOf(grid).lightness() > 105 ? Qt::black : Qt::white);
         painter.drawText(seen, Qt::AlignVCenter | Qt::TextDontClip,
                          painter.fontMetrics().elidedText(qt(shortName(grid.kernel)), Qt::ElideRight,

@@ -29,6 +29,8 @@ void Banner::present(Severity severity, const QString& text, const std::vector<C
     }
     for (const Choice& choice : choices) {
         auto* button = new QPushButton(withoutMnemonic(choice.label));
+        button->setAutoDefault(true);
+        button->setToolTip(tr("Alt+Enter goes here"));
         connect(button, &QPushButton::clicked, this, [this, act = choice.act] {
             hide();
             act();
@@ -47,6 +49,16 @@ void Banner::report(const Findings& findings) {
 
 QString Banner::text() const {
     return isHidden() ? QString() : label_->text();
+}
+
+void Banner::focusNextButton(const QWidget& window) {
+    QList<QPushButton*> buttons;
+    for (const Banner* banner : window.findChildren<Banner*>())
+        buttons << banner->findChildren<QPushButton*>();
+    buttons.removeIf([](const QPushButton* button) { return !button->isVisible(); });
+    if (!buttons.empty())
+        buttons[(buttons.indexOf(qobject_cast<QPushButton*>(window.focusWidget())) + 1) % buttons.size()]
+            ->setFocus(Qt::TabFocusReason);
 }
 
 void Banner::paintEvent(QPaintEvent* /*event*/) {

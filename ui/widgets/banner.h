@@ -30,6 +30,9 @@ public:
     void report(const Findings& findings);
     QString text() const;
 
+    /// Moves the keyboard to the next button of any banner in the window.
+    static void focusNextButton(const QWidget& window);
+
 protected:
     void paintEvent(QPaintEvent* event) override;
 

@@ -56,12 +56,14 @@ void Pane::focusContent() {
     const auto view = std::ranges::find_if(takers, [](const QWidget* child) {
         return child->inherits("QAbstractItemView") || child->inherits("QsciScintilla");
     });
-    if (!takers.empty())
-        (view == takers.end() ? takers[0] : *view)->setFocus(Qt::ShortcutFocusReason);
+    // An empty pane keeps the keyboard for what is about to fill it.
+    (view != takers.end() ? *view : takers.value(0, this))->setFocus(Qt::ShortcutFocusReason);
 }
 
 void Pane::showContent() {
     pages_->setCurrentIndex(1);
+    if (window()->focusWidget() == this)
+        focusContent();
 }
 
 QBoxLayout& Pane::addControls() {

@@ -1,6 +1,7 @@
 #include "ui/window/device_box.h"
 #include "ui/widgets/plain_text.h"
 #include <QInputDialog>
+#include <QKeyEvent>
 #include <QSettings>
 #include <algorithm>
 
@@ -51,6 +52,20 @@ void DeviceBox::refill() {
     setCurrentIndex(std::max(0, findData(static_cast<int>(runs_.options.device))));
 }
 
+/// Some entries are commands, which must not run just because a key or the wheel passes over them.
+void DeviceBox::keyPressEvent(QKeyEvent* event) {
+    constexpr int kMovingKeys[] = {Qt::Key_Up,       Qt::Key_Down, Qt::Key_PageUp,
+                                   Qt::Key_PageDown, Qt::Key_Home, Qt::Key_End};
+    if (std::ranges::count(kMovingKeys, event->key()) > 0 ||
+        (!event->text().isEmpty() && event->text()[0].isPrint()))
+        return showPopup();
+    QComboBox::keyPressEvent(event);
+}
+
+void DeviceBox::wheelEvent(QWheelEvent* event) {
+    event->ignore();
+}
+
 void DeviceBox::choose() {
     const int entry = currentData().toInt();
     if (entry >= 0) {
@@ -61,8 +76,8 @@ void DeviceBox::choose() {
         entry == SavedRemote ? currentText()
         : entry == NewRemote
             ? QInputDialog::getText(this, tr("Add a remote GPU"),
-                                    tr("A command that runs another one there, without asking for a "
-                                       "password.\nFor example: ssh HOST, or srun --gres=gpu:1"))
+                                    tr("The command that reaches the GPU, such as\n    ssh HOST\n    srun "
+                                       "--gres=gpu:1\nIt must not ask for a password."))
                   .trimmed()
             : QString();
     QStringList saved = QSettings().value(kRemotesKey).toStringList();

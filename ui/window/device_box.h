@@ -2,6 +2,8 @@
 
 #include "ui/jobs/run_controller.h"
 #include <QComboBox>
+#include <QKeyEvent>
+#include <QWheelEvent>
 
 namespace kernellab {
 
@@ -10,6 +12,10 @@ class DeviceBox : public QComboBox {
     Q_OBJECT
 public:
     explicit DeviceBox(RunController& runs, QWidget* parent = nullptr);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
 
 private:
     void refill();

@@ -129,6 +129,9 @@ void addViewMenu(QMenu& menu, MainWindow& window) {
             static_cast<Pane*>(dock->widget())->focusContent();
         });
     menu.addSeparator();
+    menu.addAction(menuText("The &message bar's buttons"), &window,
+                   [&window] { Banner::focusNextButton(window); })
+        ->setShortcuts({QKeySequence("Alt+Return"), QKeySequence("Alt+Enter")});
     menu.addAction(menuText("&Next finding"), Qt::Key_F8, panes, [panes] { panes->findings->step(1); });
     menu.addAction(menuText("&Previous finding"), Qt::SHIFT | Qt::Key_F8, panes,
                    [panes] { panes->findings->step(-1); });

@@ -188,7 +188,8 @@ void Panes::toggleEnlarged() {
     for (const Dock& dock : docks_) {
         const Qt::DockWidgetArea area = window_.dockWidgetArea(dock.widget);
         const bool isBeside = area == Qt::LeftDockWidgetArea || area == Qt::RightDockWidgetArea;
-        if (dock.isOnView && !dock.widget->isFloating())
+        const bool isInTheWay = !isBeside || own != Qt::BottomDockWidgetArea;
+        if (dock.isOnView && !dock.widget->isFloating() && isInTheWay)
             window_.resizeDocks({dock.widget},
                                 {area != own ? 1
                                  : isBeside  ? window_.width()
