@@ -37,12 +37,12 @@ bool isOtherCudaVersion(const fs::path& root) {
 Result<fs::path> ToolkitPart::require() const {
     if (!path.empty())
         return path;
-    Finding missing =
-        error("no-toolkit", fmt::format("{} of CUDA 13 was not found. It {}.", name, purpose), {},
-              fmt::format("`kernellab fetch` gets it from the wheel {}, under NVIDIA's licence. Or set "
-                          "CUDA_HOME to a CUDA 13 toolkit.",
-                          wheel));
-    missing.remedy = Remedy{Remedy::Kind::FetchToolkit, "Fetch from NVIDIA's wheels"};
+    Finding missing = error(
+        "no-toolkit", fmt::format("A part of CUDA 13 is missing: {}, the one that {}.", name, purpose), {},
+        fmt::format("`kernellab fetch` gets it from the wheel {}, under NVIDIA's licence. Or set "
+                    "CUDA_HOME to a CUDA 13 toolkit.",
+                    wheel));
+    missing.remedy = Remedy{Remedy::Kind::FetchToolkit, "Download from NVIDIA"};
     return fail(std::move(missing));
 }
 

@@ -35,6 +35,12 @@ Finding notLinked(const std::string& subject, const std::vector<std::string>& la
                              subject, someOf(lacks)));
 }
 
+Finding notPlaced(const std::string& subject) {
+    return error("module-not-linked", subject +
+                                          " uses a variable, shared memory or a call to the driver, and in "
+                                          "relocatable code only a device link gives those their places.");
+}
+
 bool isKnownAs(const std::string& symbol, const std::string& name) {
     const std::string bare = name.substr(0, name.find_first_of("<("))
                                  .substr(name.substr(0, name.find_first_of("<(")).rfind(':') + 1);
@@ -131,18 +137,23 @@ Prediction predictForModule(const Inspection& binary, std::span<const Inspection
                     notLinked("It loads, but '" + shortName(lacking->name) + "' will not be found. That",
                               lacking->lacks))
                 .severity = Severity::Warning;
+        else if (const auto unplaced = std::ranges::find_if(contents->symbols,
+                                                            [](const CubinSymbol& symbol) {
+                                                                return symbol.kind == SymbolKind::Kernel &&
+                                                                       symbol.needsLink;
+                                                            });
+                 unplaced != contents->symbols.end())
+            prediction.findings
+                .emplace_back(notPlaced("It loads, but the look-up of '" + shortName(unplaced->name) +
+                                        "' will fail. That"))
+                .severity = Severity::Warning;
         return prediction;
     }
     const auto kernel = std::ranges::find_if(contents->symbols, [&](const CubinSymbol& symbol) {
         return symbol.kind == SymbolKind::Kernel && symbol.name == wanted.name;
     });
     if (kernel != contents->symbols.end() && kernel->lacks.empty() && kernel->needsLink)
-        return {"CUDA_SUCCESS",
-                "CUDA_ERROR_INVALID_IMAGE",
-                {error("module-not-linked",
-                       fmt::format("'{}' uses a variable, shared memory or a call to the driver, and in "
-                                   "relocatable code only a device link gives those their places.",
-                                   wanted.name))}};
+        return {"CUDA_SUCCESS", "CUDA_ERROR_INVALID_IMAGE", {notPlaced("'" + wanted.name + "'")}};
     // Relocatable code keeps its functions' symbols, and the driver hands those out too.
     const auto isThatFunction = [&wanted](const CubinSymbol& symbol) {
         return symbol.kind == SymbolKind::Function && symbol.name == wanted.name;

@@ -5,6 +5,7 @@
 #include "core/os/system.h"
 #include <algorithm>
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 namespace kernellab {
 
@@ -12,18 +13,44 @@ namespace {
 
 using LessonReader = std::function<Result<std::string>(const char* file)>;
 
+/// A value of the wrong kind would else let every answer pass.
+Status validateCheck(const Setting& check) {
+    KL_CHECK(check.allowOnly({"job", "prints", "buffers", "grids", "kernel"}));
+    for (const Setting& setting : check.items) {
+        const std::string key = toLower(setting.key);
+        const auto isNumber = [](const Setting* value) { return value->kind == Setting::Kind::Number; };
+        const auto holdsNumbers = [&](const Setting& buffer) {
+            return std::ranges::all_of(buffer.asList(), isNumber);
+        };
+        if (key == "buffers" &&
+            (setting.kind != Setting::Kind::Table || !std::ranges::all_of(setting.items, holdsNumbers)))
+            return setting.mistake("'buffers' lists numbers for each name, such as { out = [0, 1] }.");
+        if (key == "grids" && !isNumber(&setting))
+            return setting.mistake("'grids' must be a number.");
+        if (key == "job" && toLower(setting.text) != "compare" && toLower(setting.text) != "run")
+            return setting.mistake(R"('job' must be "run" or "compare".)");
+        if ((key == "prints" || key == "kernel") && setting.kind != Setting::Kind::Text)
+            return setting.mistake(fmt::format("'{}' must be a string.", key));
+    }
+    return {};
+}
+
 Result<Lesson> parseLesson(const std::string& name, const LessonReader& read) {
     KL_ASSIGN(const std::string page, read("lesson.md"));
-    Lesson lesson{std::string(between(page, "# ", "\n")),
-                  page.substr(0, page.find("<!-- check")),
+    static const RE2 checkComment(R"((?is)(<!--\s*check\b)(.*?)-->)");
+    re2::StringPiece opening(page.data() + page.size(), 0);
+    std::string toml;
+    if (!RE2::PartialMatch(page, checkComment, &opening, &toml))
+        return fail("invalid-experiment", "It has no <!-- check --> comment.", {"lesson.md"});
+    Lesson lesson{std::string(trim(between(page, "# ", "\n"))),
+                  page.substr(0, opening.data() - page.data()),
                   {name + ".cu"},
                   {name + "_solution.cu"}};
     KL_ASSIGN(lesson.start.text, read("start.cu"));
     KL_ASSIGN(lesson.solution.text, read("solution.cu"));
-    KL_ASSIGN(const auto check,
-              parseBlock({"lesson.md", withLinesAppended({}, trim(between(page, "<!-- check", "-->")))}));
+    KL_ASSIGN(const auto check, parseBlock({"lesson.md", withLinesAppended({}, trim(toml))}));
     lesson.check = *check;
-    KL_CHECK(lesson.check.allowOnly({"job", "prints", "buffers", "grids", "kernel"}));
+    KL_CHECK(validateCheck(lesson.check));
     return lesson;
 }
 
@@ -36,7 +63,9 @@ Lesson readLesson(const std::string& name, const LessonReader& read) {
                 (lesson ? "lesson.md has no heading."
                         : lesson.error()[0].where.file + ": " + lesson.error()[0].message),
             {name + ".cu"},
-            {name + ".cu"}};
+            {name + ".cu"},
+            {},
+            true};
 }
 
 std::string judgeBuffer(const Setting& wanted, const Report& report) {
@@ -84,9 +113,9 @@ std::vector<Lesson> lessons() {
 
 Session::JobFunction jobOf(const Lesson& lesson) {
     const Setting* job = lesson.check.find("job");
-    return job && job->text == "compare" ? &Session::compare
-           : lesson.check.find("grids")  ? &Session::trace
-                                         : &Session::run;
+    return job && toLower(job->text) == "compare" ? &Session::compare
+           : lesson.check.find("grids")           ? &Session::trace
+                                                  : &Session::run;
 }
 
 std::vector<std::string> buffersToCheck(const Lesson& lesson) {

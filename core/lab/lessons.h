@@ -10,6 +10,7 @@ struct Lesson {
     std::string text;  // Markdown.
     SourceFile start, solution;
     Setting check{};
+    bool isBroken = false;
 };
 
 /// Those that ship, then those of the user's folder and of KERNELLAB_LESSONS. One that is broken says so in

@@ -128,10 +128,31 @@ def tracing():
     show("traced", traced, plain, "without", "under 1.25")
 
 
+def start_ms():
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-noreset"], stdout=subprocess.PIPE, text=True) as server:
+        display = os.environ | {"DISPLAY": ":" + server.stdout.readline().strip(), "QT_QPA_PLATFORM": "xcb"}
+
+        def start():
+            window = subprocess.Popen([BIN / "kernellab"], env=display)
+            search = ["xdotool", "search", "--onlyvisible", "--name", "Kernel Lab"]
+            while subprocess.run(search, env=display, capture_output=True).returncode != 0:
+                assert window.poll() is None
+            window.kill()
+            window.wait()
+
+        median = median_ms(start, 9)
+        server.terminate()
+    return median
+
+
 def classroom():
     ours = json.loads(output(BIN / "kernellab-window-benchmark", SIX_LINES, "remote", HERE / "delay.py"))
     show("a warm run over a 50 ms link", ours["remote_ms"], ours["local_ms"], "local", "three round trips are 150 ms")
-    print(f"the window is up {ours['start_ms']:.0f} ms after main() starts (under 1,000)")
+    print(f"the same, and a buffer read: {ours['with_read_ms']:.1f} ms")
+    if shutil.which("Xvfb") and shutil.which("xdotool"):
+        print(f"the window is on an X display {start_ms():.0f} ms after its process starts (under 1,000)")
+    else:
+        print("start-up: skipped, it needs Xvfb and xdotool")
     ours = json.loads(output(BIN / "kernellab-window-benchmark", SIX_LINES, "soak"))
     print(f"soak: {ours['early_mb']:.0f} MB after 200 actions, {ours['late_mb']:.0f} MB after 2,000 (within 20 %)")
     print(f"child processes at the end: {ours['children']} (at most the one runner)")

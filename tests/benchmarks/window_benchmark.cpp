@@ -77,17 +77,21 @@ int soak(MainWindow& window, const SourceFile& source, int actions) {
     return 0;
 }
 
-double warmRunMs(const SourceFile& source, const std::string& remote) {
+double warmRunMs(const SourceFile& source, const std::string& remote, bool readsABuffer) {
     const auto build = buildExperiment({{source}});
     Session session;
     session.connectTo(remote);
-    return medianMs([&] { (void)session.read(session.run(*build, {}).buffers.at(0), {0, 32}).value(); });
+    return medianMs([&] {
+        const BufferHandle buffer = session.run(*build, {}).buffers.at(0);
+        if (readsABuffer)
+            (void)session.read(buffer, {0, 32}).value();
+    });
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    const Stopwatch sinceStart;
+
     const QApplication application(argc, argv);
     const SourceFile source = readSourceFile(argv[1]).value();
     MainWindow window({argv[1]});
@@ -106,9 +110,9 @@ int main(int argc, char** argv) {
     if (mode == "soak")
         return soak(window, source, 2000);
     if (mode == "remote") {
-        const double startMs = sinceStart.ms();
-        fmt::print("{{\"start_ms\": {}, \"local_ms\": {}, \"remote_ms\": {}}}\n", startMs,
-                   warmRunMs(source, ""), warmRunMs(source, argv[3]));
+        fmt::print("{{\"local_ms\": {}, \"remote_ms\": {}, \"with_read_ms\": {}}}\n",
+                   warmRunMs(source, "", false), warmRunMs(source, argv[3], false),
+                   warmRunMs(source, argv[3], true));
         return 0;
     }
     waitUntil([&] { return bench.build() && bench.runs().machine(); });

@@ -51,6 +51,7 @@ private slots:
         row("plain.cubin chlid", "kernel-not-in-module", "Did you mean 'child'");
         row("plain.cubin counter", "kernel-not-in-module", "variable");
         row("plain_100.fatbin child", "no-binary-for-gpu", "compute_100, sm_100");
+        row("plain_rdc.cubin", "module-not-linked", "will fail");
         row("too_new.ptx child", "ptx-too-new", "9.9");
     }
     void saysWhy() {

@@ -40,12 +40,28 @@ private slots:
             scratch.write(file, launchingK("__global__ void k(int* out) { *out = 3; }"));
         scratch.write("mine/lesson.md",
                       "\xEF\xBB\xBF# Mine\r\n<!-- check\r\nbuffers = { out = [4] }\r\n-->\r\n");
-        scratch.write("other/lesson.md", "# Broken\n");
+        scratch.write("other/lesson.md", "# Broken\n<!--Check -->");
         qputenv("KERNELLAB_LESSONS", scratch.path("").c_str());
         const std::vector<Lesson> all = lessons();
         qunsetenv("KERNELLAB_LESSONS");
         QCOMPARE(verdictOn(all.end()[-2], all.end()[-2].start), "out[0] is 3, and should be 4.");
         KL_VERIFY_CONTAINS(qt(all.back().text), "start.cu");
+    }
+
+    void refusesACheckThatWouldAlwaysPass() {
+        const Scratch scratch;
+        for (const char* file : {"mine/start.cu", "mine/solution.cu"})
+            scratch.write(file, "");
+        qputenv("KERNELLAB_LESSONS", scratch.path("").c_str());
+        for (const auto& [check, isBroken] : {std::pair("<!--CHECK\ngrids = 2\n-->", false),
+                                              {"", true},
+                                              {"<!-- check\nbuffers = 3\n-->", true},
+                                              {"<!-- check\nprints = 3\n-->", true},
+                                              {"<!-- check\njob = 'comapre'\n-->", true}}) {
+            scratch.write("mine/lesson.md", std::string("# Mine\n") + check);
+            QVERIFY2(lessons().back().isBroken == isBroken, check);
+        }
+        qunsetenv("KERNELLAB_LESSONS");
     }
 };
 

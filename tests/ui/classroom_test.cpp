@@ -3,6 +3,7 @@
 #include "core/report/result_file.h"
 #include "tests/support/device_fixture.h"
 #include "tests/support/window_driver.h"
+#include <QTextBrowser>
 
 namespace kernellab {
 
@@ -19,6 +20,7 @@ private slots:
         learn.showLesson(0);
         QVERIFY(WindowDriver::press(learn, "Check") && window.settle());
         QVERIFY(learn.verdict().text().startsWith("Not yet."));
+        window.photograph("lesson");
         QVERIFY(WindowDriver::press(learn, "Solution") && WindowDriver::press(learn, "Check") &&
                 window.settle());
         QCOMPARE(learn.verdict().text(), "That is right.");
@@ -63,11 +65,16 @@ private slots:
         KL_VERIFY_CONTAINS(qt(whereSamplesWereRecorded()), "H100");
     }
 
-    void aBufferCalledImageOpensAsOne() {
-        WindowDriver window({"samples/quadtree.cu"}, {DeviceChoice::Cpu});
+    void aSampleFromTheGalleryShowsItsImage() {
+        WindowDriver window({}, {DeviceChoice::Cpu});
+        Panes::raise(window.panes().learn);
+        auto* page = window.panes().learn->findChild<QTextBrowser*>();
+        KL_VERIFY_CONTAINS(page->toHtml(), "href=\"mandelbrot.cu\"");
+        emit page->anchorClicked(QUrl("mandelbrot.cu"));
         window.toolBar().run->trigger();
         QVERIFY(window.settle());
-        QTRY_COMPARE(window.panes().buffers->findChild<PlotView*>()->values().columns, 128);
+        QTRY_COMPARE(window.panes().buffers->findChild<PlotView*>()->values().columns, 256);
+        window.photograph("gallery");
     }
 
     void writesAReportInWhichTextStaysText() {

@@ -59,12 +59,12 @@ const Lesson* LearnPane::lesson() const {
 
 void LearnPane::showLesson(int index) {
     pages_->setCurrentIndex(index + 1);
-    if (lesson())
+    if (lesson() && !lesson()->isBroken)
         emit sourceChosen(lesson()->start);
 }
 
 void LearnPane::check() {
-    if (lesson())
+    if (lesson() && !lesson()->isBroken)
         emit checkWanted();
 }
 
@@ -80,7 +80,7 @@ void LearnPane::follow(const QUrl& link) {
 
 void LearnPane::showPage() {
     for (QPushButton* button : buttons_)
-        button->setVisible(lesson() != nullptr);
+        button->setVisible(lesson() && !lesson()->isBroken);
     text_->document()->setDefaultFont(font());
     if (lesson())
         text_->document()->setMarkdown(qt(lesson()->text).replace(QRegularExpression("^# "), "### "),
