@@ -173,7 +173,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         return event->ignore();
     QSettings settings;
     settings.setValue("geometry", saveGeometry());
-    settings.setValue("layout", saveState());
+    settings.setValue("layout", panes_.layout());
     bench_.stop();
 }
 

@@ -174,6 +174,10 @@ void Panes::resetLayout() {
     window_.resizeDocks({dockOf(findings)}, {window_.height() * 40 / 100}, Qt::Vertical);
 }
 
+QByteArray Panes::layout() const {
+    return layoutBeforeEnlarging_.isEmpty() ? window_.saveState() : layoutBeforeEnlarging_;
+}
+
 void Panes::toggleEnlarged() {
     if (!layoutBeforeEnlarging_.isEmpty()) {
         window_.restoreState(std::exchange(layoutBeforeEnlarging_, {}));

@@ -39,6 +39,8 @@ public:
     void restoreLayout(const QByteArray& state);
     /// Gives the pane that has the keyboard, or else the editor, all the room there is. Again takes it back.
     void toggleEnlarged();
+    /// To save: as it was before any enlarging.
+    QByteArray layout() const;
     static void raise(QWidget* pane);
 
     ListingPane* const ptx;
