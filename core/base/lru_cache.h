@@ -8,7 +8,7 @@
 
 namespace kernellab {
 
-/// The most recently used values, up to a total weight. Thread-safe, and meant for tens of entries.
+/// The most recently used values, up to a number and a total weight. Thread-safe.
 template <class Value>
 class LruCache {
 public:
@@ -29,11 +29,14 @@ public:
         const std::lock_guard lock(mutex_);
         const std::size_t bytes = key.size() + valueBytes;
         entries_.push_front({std::move(key), std::move(value), bytes});
-        for (totalBytes_ += bytes; totalBytes_ > capacityBytes_ && entries_.size() > 1; entries_.pop_back())
+        for (totalBytes_ += bytes; entries_.size() > (totalBytes_ > capacityBytes_ ? 1 : kMostEntries);
+             entries_.pop_back())
             totalBytes_ -= entries_.back().bytes;
     }
 
 private:
+    // Each keystroke makes an entry, so without this a long day would fill every cache to its capacity.
+    static constexpr std::size_t kMostEntries = 40;
     struct Entry {
         std::string key;
         Value value;
