@@ -40,7 +40,7 @@ std::vector<fs::path> toolkitRoots();
 
 Toolkit findToolkit(const std::vector<fs::path>& roots);
 
-/// Looked up once.
+/// As the last search found it.
 const Toolkit& installedToolkit();
 void searchForToolkitAgain();
 

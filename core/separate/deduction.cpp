@@ -34,9 +34,8 @@ void matchTypes(std::string pattern, std::string type, Deduced& deduced) {
 
 }  // namespace
 
-std::optional<TemplateArguments> deduceArguments(const Item& declared, std::vector<std::string> given,
-                                                 const std::vector<std::string>& callTypes,
-                                                 const HostScope& global) {
+TemplateArguments deduceArguments(const Item& declared, std::vector<std::string> given,
+                                  const std::vector<std::string>& callTypes, const HostScope& global) {
     const std::vector<Pieces> parameters = splitAtCommas(declared.templateParameters);
     const auto defaultAt = [](Pieces parameter) { return findOutsideBrackets(parameter, 0, {"="}); };
     const auto nameOfParameter = [&](Pieces parameter) {
@@ -68,7 +67,8 @@ std::optional<TemplateArguments> deduceArguments(const Item& declared, std::vect
             text = scope.spellGlobally(parameters[i].subspan(defaultAt(parameters[i]) + 1));
             usesDefaults = true;
         } else if (text.empty()) {
-            return std::nullopt;
+            text = kUnknownArgument;
+            arguments.isComplete = false;
         }
         if (!usesDefaults && !text.empty())
             arguments.written.push_back(text);

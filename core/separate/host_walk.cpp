@@ -116,8 +116,9 @@ private:
         const Item& owner = *classNamed(named->text);
         HostScope scope(&global_);
         if (const auto arguments =
-                deduceArguments(owner, splitArguments(between(type, "<", ">")), {}, global_))
-            for (const auto& [name, text] : arguments->byName)
+                deduceArguments(owner, splitArguments(between(type, "<", ">")), {}, global_);
+            arguments.isComplete)
+            for (const auto& [name, text] : arguments.byName)
                 scope.substitute(name, text);
         for (const Item& member : owner.members)
             for (const Declarator& declared : member.kind == Item::Kind::Variable
@@ -208,6 +209,8 @@ private:
                 lambda.surroundings += fmt::format(
                     "{} {} = {}; ", evaluate(*text, {}) ? "constexpr auto" : "using", piece.text, *text);
         }
+        if (contains(lambda.surroundings, kUnknownArgument))
+            return std::string(kUnknownArgument);
         listener_.onLambda(lambda);
         return lambda.type;
     }
@@ -308,42 +311,34 @@ private:
         --depth_;
     }
 
-    /// For a host template whose arguments are not known: says that the kernels which it would instantiate
-    /// are missing.
-    void giveUpOn(const Item& generic, int depth = 0) {
-        if (followsCalls_ || depth >= kMaxCallDepth || !givenUp_.insert(&generic).second)
-            return;
-        for (const Piece& piece : generic.body) {
-            if (const auto kernels = kernels_.find(piece.text); kernels != kernels_.end())
-                listener_.onKernel(piece, *kernels->second[0], {}, {}, global_);
-            else if (const auto callees = functions_.find(piece.text); callees != functions_.end())
-                for (const Item* callee : callees->second)
-                    if (!callee->templateParameters.empty())
-                        giveUpOn(*callee, depth + 1);
-        }
+    using Deduce = std::function<TemplateArguments(const Item&)>;
+
+    /// For the run: follows every function that could be meant.
+    void followCall(const std::vector<const Item*>& overloads, const Item& caller,
+                    const std::vector<Pieces>& arguments, const HostScope& scope, const Deduce& deduce) {
+        for (const Item* callee : overloads)
+            if (const auto found = deduce(*callee);
+                found.isComplete && callee != &caller &&
+                splitAtCommas(callee->parameters).size() >= arguments.size())
+                walkFunction(*callee, found.byName, arguments, scope);
     }
 
-    void followCall(const std::vector<const Item*>& overloads, const Item& caller,
-                    const std::vector<Pieces>& arguments, const HostScope& scope,
-                    const std::function<std::optional<TemplateArguments>(const Item&)>& deduce) {
-        bool isUnderstood = false;
+    /// For the instances: walks each instance of a host template once. Plain functions are all walked anyway.
+    void instantiateCall(std::vector<const Item*> overloads, const std::vector<Pieces>& arguments,
+                         const HostScope& scope, const Deduce& deduce) {
+        const auto misfits = [&arguments](const Item* callee) { return !takes(*callee, arguments.size()); };
+        if (!arguments.empty() && !std::ranges::all_of(overloads, misfits))
+            std::erase_if(overloads, misfits);
+        const bool isUnderstood = std::ranges::any_of(overloads, [&](const Item* callee) {
+            return callee->templateParameters.empty() || deduce(*callee).isComplete;
+        });
         for (const Item* callee : overloads) {
-            const bool isPlain = callee->templateParameters.empty();
-            if (!followsCalls_ && !isPlain &&
-                std::ranges::any_of(overloads,
-                                    [&](const Item* other) { return takes(*other, arguments.size()); }) &&
-                !arguments.empty() && !takes(*callee, arguments.size()))
+            if (callee->templateParameters.empty())
                 continue;
-            const auto found = followsCalls_ || !isPlain ? deduce(*callee) : std::nullopt;
-            isUnderstood |= isPlain || found;
-            if (found && (followsCalls_ ? callee != &caller &&
-                                              splitAtCommas(callee->parameters).size() >= arguments.size()
-                                        : walked_.emplace(callee, found->byName).second))
-                walkFunction(*callee, found->byName, arguments, scope);
+            if (const auto found = deduce(*callee);
+                (found.isComplete || !isUnderstood) && walked_.emplace(callee, found.byName).second)
+                walkFunction(*callee, found.byName, arguments, scope);
         }
-        if (!isUnderstood)
-            for (const Item* callee : overloads)
-                giveUpOn(*callee);
     }
 
     static std::vector<std::string> givenArguments(Pieces rest, std::size_t end, const HostScope& scope) {
@@ -386,9 +381,9 @@ private:
                             splitAtCommas(candidate->parameters).size() +
                                     (mentions(candidate->parameters, {"."}) ? arguments.size() : 0) >=
                                 arguments.size()
-                        ? deduce(*candidate)
+                        ? std::optional(deduce(*candidate))
                         : std::nullopt;
-                if (found) {
+                if (found && found->isComplete) {
                     kernel = candidate;
                     instance = kernel->scope + std::string(name) +
                                (kernel->isTemplate ? "<" + join(found->written, ", ") + ">" : "");
@@ -397,11 +392,14 @@ private:
             listener_.onKernel(rest[0], *kernel, instance, isLaunch ? rest.subspan(end) : Pieces(), scope);
         } else if (const Item* owner = classNamed(name);
                    owner && !owner->templateParameters.empty() && !followsCalls_) {
-            if (const auto found = end > 1 ? deduceArguments(*owner, given, {}, global_) : std::nullopt)
-                walkMethods(*owner, found->byName);
+            if (const auto found = deduceArguments(*owner, given, {}, global_); end > 1 && found.isComplete)
+                walkMethods(*owner, found.byName);
         } else if (const auto callees = functions_.find(name);
                    callees != functions_.end() && (isCall || end > 1)) {
-            followCall(callees->second, function, arguments, scope, deduce);
+            if (followsCalls_)
+                followCall(callees->second, function, arguments, scope, deduce);
+            else
+                instantiateCall(callees->second, arguments, scope, deduce);
         }
     }
 
@@ -413,11 +411,16 @@ private:
                 !item.isDevice)
                 walkFunction(item, bindings, {}, global_);
         };
-        for (const Item& member : owner.members)
-            if (!member.isTemplate)
+        for (const Item& member : owner.members) {
+            if (!member.isTemplate) {
                 walk(member);
-            else if (member.name() == "operator" && !member.isDevice)
-                giveUpOn(member);
+            } else if (member.name() == "operator" && !member.isDevice) {
+                // No name leads to its calls, so its own arguments stay unknown.
+                Bindings all = deduceArguments(member, {}, {}, global_).byName;
+                all.insert(all.end(), bindings.begin(), bindings.end());
+                walkFunction(member, all, {}, global_);
+            }
+        }
         std::ranges::for_each(items_.list, walk);
     }
 
@@ -427,7 +430,7 @@ private:
     std::unordered_map<std::string_view, std::vector<const Item*>> kernels_, functions_;
     std::unordered_map<std::string_view, const Item*> classes_;
     std::set<std::pair<const Item*, Bindings>> walked_;
-    std::set<const Item*> givenUp_;
+
     HostScope global_;
     int depth_ = 0;
     int lambdas_ = 0;

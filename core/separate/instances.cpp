@@ -1,6 +1,7 @@
 #include "core/separate/instances.h"
 #include "core/base/strings.h"
 #include "core/data/value_type.h"
+#include "core/separate/deduction.h"
 #include "core/separate/host_walk.h"
 #include <algorithm>
 #include <fmt/core.h>
@@ -14,7 +15,7 @@ class InstanceListener final : public HostListener {
 public:
     void onKernel(const Piece& mention, const Item& kernel, const std::string& name, Pieces /*launch*/,
                   const HostScope& /*scope*/) override {
-        if (name.empty() && kernel.isTemplate)
+        if (kernel.isTemplate && (name.empty() || contains(name, kUnknownArgument)))
             unknown.push_back(&mention);
         else if (kernel.isTemplate)
             names.insert(name);

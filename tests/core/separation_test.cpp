@@ -107,6 +107,10 @@ private slots:
             fill + "template <class T> void go(T* p, int) { k<<<1, 1>>>(p); }\n"
                    "template <class T> void go(T*) { char* c; go(c, 1); }\nint main() { float* f; go(f); }",
             "_Z1kIcLi2EEvPT_");
+        row("a launcher whose own argument is unknown",
+            fill + "template <class F> void timed(F f) { k<bool><<<1, 1>>>(0); f(); }\nint main() { timed([] "
+                   "{}); }",
+            "_Z1kIbLi2EEvPT_");
         row("words of C and GNU", "struct S { __extension__ union { _Bool b; }; };\n__global__ void k(S) {}",
             "_Z1k1S");
         row("smart quotes", "__global__ void k()\u00A0{ printf(\u201Chi\u201D); }", "_Z1kv");
@@ -160,6 +164,11 @@ private slots:
         QCOMPARE(idsOf(inProcess(start + "int main() { int* p; go(p); go(make()); }")->findings),
                  "template-not-instantiated");
         QCOMPARE(idsOf(inProcess(start + "int main() { int* p; go(p); }")->findings), "");
+        const std::string withLambda =
+            "template <class F> __global__ void apply(F f) { f(); }\ntemplate <class T> void zero(T* p) { "
+            "apply<<<1, 1>>>([=] __device__() { *p = 0; }); }\n";
+        QCOMPARE(idsOf(inProcess(start + withLambda + "int main() { zero(make()); }")->findings),
+                 "template-not-instantiated no-kernels");
     }
 
     void fallsBackToNvcc() {
