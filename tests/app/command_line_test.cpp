@@ -1,6 +1,7 @@
 #include "core/lab/samples.h"
 #include "tests/support/command.h"
 #include "tests/support/harness.h"
+#include <QJsonValue>
 
 namespace kernellab {
 
@@ -85,6 +86,7 @@ private slots:
         QCOMPARE(result.firstId(), "no-toolkit");
         QCOMPARE(result.status, 3);
         QCOMPARE(runKernellab({sample_}).status, 3);
+        KL_VERIFY_CONTAINS(runKernellab({"fetch"}, {"KERNELLAB_CUDA=/nowhere"}).errors, "KERNELLAB_CUDA");
     }
 
     void showsTheSampleWithoutADisplay() {

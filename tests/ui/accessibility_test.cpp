@@ -85,6 +85,16 @@ private slots:
         }
     }
 
+    void tabIndentsTheSourceAndLeavesALog() {
+        WindowDriver window;
+        QVERIFY(window.setText(""));
+        QTest::keyClick(&window.editor(), Qt::Key_Tab);
+        QCOMPARE(window.editor().bytes(), "  ");
+        LogWindow& logWindow = window.explainLog();
+        QTest::keyClick(&logWindow.log(), Qt::Key_Tab);
+        QVERIFY(logWindow.log().bytes().empty() && logWindow.focusWidget() != &logWindow.log());
+    }
+
     void aKeyReachesTheOfferedFix() {
         WindowDriver window;
         QVERIFY(QTest::qWaitForWindowActive(&window));

@@ -42,6 +42,7 @@ signals:
     void filesDropped(const QStringList& paths);
 
 protected:
+    bool indentsWithTab() const override { return !isReadOnly(); }
     void applyColors() override;
     void paintLine(QPainter& painter, int line, const QRect& area) override;
     bool viewportEvent(QEvent* event) override;

@@ -44,7 +44,7 @@ void Banner::present(Severity severity, const QString& text, const std::vector<C
 
 void Banner::report(const Findings& findings) {
     const Finding first = presented(findings).at(0);
-    present(first.severity, qt(first.message + " " + first.fix).trimmed(), {{tr("Dismiss"), [] {}}});
+    present(first.severity, qt(first.message + "\n" + first.fix).trimmed(), {{tr("Dismiss"), [] {}}});
 }
 
 QString Banner::text() const {

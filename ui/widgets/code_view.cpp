@@ -149,10 +149,20 @@ bool CodeView::viewportEvent(QEvent* event) {
         return QsciScintilla::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     const int line = firstVisibleLine() + help->y() / textHeight(0);
+    const QString text = line < lines() ? plainToolTip(helpFor(line)) : QString();
+    // Left to itself, Qt wraps a tip after a few words.
     QToolTip::showText(help->globalPos(),
-                       line < lines() ? plainToolTip(helpFor(line)).replace("pre-wrap", "pre") : QString(),
+                       text.isEmpty()
+                           ? text
+                           : QString("<table width=%1><tr><td>%2</table>")
+                                 .arg(QString::number(fontMetrics().averageCharWidth() * 70), text),
                        this);
     return true;
+}
+
+bool CodeView::focusNextPrevChild(bool next) {
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call): QScintilla keeps Tab in any view that can be edited.
+    return !indentsWithTab() && QWidget::focusNextPrevChild(next);
 }
 
 void CodeView::explainAtCursor() {

@@ -83,6 +83,8 @@ protected:
     void paintEvent(QPaintEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     bool viewportEvent(QEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
+    virtual bool indentsWithTab() const { return false; }
     virtual void applyColors();
 
     /// Over the text. Only what is on view is painted, so a long listing costs nothing.
