@@ -24,8 +24,8 @@ QFont codeFont() {
 
 CodeView::CodeView(Highlighter highlighter, QWidget* parent)
     : QsciScintilla(parent), highlighter_(highlighter) {
-    QWidget::setFont(
-        {});  // NOLINT(bugprone-parent-virtual-call): QScintilla has pinned the font of the moment.
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call): QScintilla has pinned the font of the moment.
+    QWidget::setFont({});
     setUtf8(true);
     setFrameShape(QFrame::NoFrame);
     setMarginLineNumbers(0, true);
