@@ -329,16 +329,14 @@ private:
         const auto misfits = [&arguments](const Item* callee) { return !takes(*callee, arguments.size()); };
         if (!arguments.empty() && !std::ranges::all_of(overloads, misfits))
             std::erase_if(overloads, misfits);
-        const bool isUnderstood = std::ranges::any_of(overloads, [&](const Item* callee) {
-            return callee->templateParameters.empty() || deduce(*callee).isComplete;
-        });
-        for (const Item* callee : overloads) {
-            if (callee->templateParameters.empty())
-                continue;
-            if (const auto found = deduce(*callee);
-                (found.isComplete || !isUnderstood) && walked_.emplace(callee, found.byName).second)
+        bool isUnderstood = false;
+        std::vector<std::pair<const Item*, TemplateArguments>> instances;
+        for (const Item* callee : overloads)
+            isUnderstood |= callee->templateParameters.empty() ||
+                            instances.emplace_back(callee, deduce(*callee)).second.isComplete;
+        for (const auto& [callee, found] : instances)
+            if ((found.isComplete || !isUnderstood) && walked_.emplace(callee, found.byName).second)
                 walkFunction(*callee, found.byName, arguments, scope);
-        }
     }
 
     static std::vector<std::string> givenArguments(Pieces rest, std::size_t end, const HostScope& scope) {
@@ -392,7 +390,9 @@ private:
             listener_.onKernel(rest[0], *kernel, instance, isLaunch ? rest.subspan(end) : Pieces(), scope);
         } else if (const Item* owner = classNamed(name);
                    owner && !owner->templateParameters.empty() && !followsCalls_) {
-            if (const auto found = deduceArguments(*owner, given, {}, global_); end > 1 && found.isComplete)
+            if (end == 1)
+                return;
+            if (const auto found = deduceArguments(*owner, given, {}, global_); found.isComplete)
                 walkMethods(*owner, found.byName);
         } else if (const auto callees = functions_.find(name);
                    callees != functions_.end() && (isCall || end > 1)) {

@@ -277,9 +277,9 @@ Status saveTimeline(const std::shared_ptr<const Trace>& trace, const std::string
 
 std::string renderTimeline(const std::shared_ptr<const Trace>& trace, bool asSvg,
                            std::optional<TimelinePainter::View> view) {
-    const QSize page(1100, std::min(600, 44 + 34 * static_cast<int>(assignLanes(*trace).lanes.size())));
+    const TimelinePainter timeline(trace);
+    const QSize page(1100, std::min(600, 44 + 34 * timeline.laneCount()));
     return renderPicture(asSvg, page, "The launches of a run", [&](QPainter& painter) {
-        const TimelinePainter timeline(trace);
         timeline.paint(painter, QRectF({}, page), view.value_or(timeline.whole()));
     });
 }

@@ -23,6 +23,7 @@ public:
     explicit TimelinePainter(std::shared_ptr<const Trace> trace);
 
     const Trace& trace() const { return *trace_; }
+    int laneCount() const { return static_cast<int>(lanes_.lanes.size()); }
     View whole() const;
     QColor colorOf(const GridRecord& grid) const;
 

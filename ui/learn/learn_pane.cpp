@@ -10,6 +10,7 @@
 #include <QDesktopServices>
 #include <QPushButton>
 #include <QRegularExpression>
+#include <QShowEvent>
 #include <QTextBrowser>
 #include <QTextDocument>
 
@@ -85,8 +86,15 @@ void LearnPane::showPage() {
     if (lesson())
         text_->document()->setMarkdown(qt(lesson()->text).replace(QRegularExpression("^# "), "### "),
                                        {QTextDocument::MarkdownDialectGitHub, QTextDocument::MarkdownNoHTML});
-    else
+    else if (isVisible())  // Else it would be drawn for each size and theme that the window passes as it
+                           // starts.
         writeGallery(*text_->document(), width(), devicePixelRatioF());
+}
+
+void LearnPane::showEvent(QShowEvent* event) {
+    if (!lesson() && !event->spontaneous())
+        showPage();
+    Pane::showEvent(event);
 }
 
 void LearnPane::resizeEvent(QResizeEvent* event) {

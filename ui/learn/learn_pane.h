@@ -3,6 +3,7 @@
 #include "core/lab/lessons.h"
 #include "ui/widgets/pane.h"
 #include <QResizeEvent>
+#include <QShowEvent>
 #include <QUrl>
 
 class QComboBox;
@@ -32,6 +33,7 @@ signals:
     void checkWanted();
 
 protected:
+    void showEvent(QShowEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
 
