@@ -6,7 +6,7 @@
 namespace kernellab {
 
 /// Installs the parts of the toolkit that are missing from NVIDIA's wheels, into the user's own folder.
-/// A lab that is started afterwards finds them.
+/// installedToolkit() then has them.
 Status fetchMissingParts(const Control& control = {});
 
 }  // namespace kernellab

@@ -29,8 +29,8 @@ Status validateCheck(const Setting& check) {
             return setting.mistake("'grids' must be a number.");
         if (key == "job" && toLower(setting.text) != "compare" && toLower(setting.text) != "run")
             return setting.mistake(R"('job' must be "run" or "compare".)");
-        if ((key == "prints" || key == "kernel") && setting.kind != Setting::Kind::Text)
-            return setting.mistake(fmt::format("'{}' must be a string.", key));
+        if (key == "prints" || key == "kernel")
+            KL_CHECK(setting.asText());
     }
     return {};
 }

@@ -7,6 +7,14 @@
 
 namespace kernellab {
 
+namespace {
+
+std::string_view galleryLine(const std::string& key) {
+    return between(embeddedText("resources/gallery/runs.txt"), key + " | ", "\n");
+}
+
+}  // namespace
+
 std::vector<SourceFile> samples() {
     std::vector<SourceFile> files;
     for (const EmbeddedFile& file : embeddedFiles())
@@ -18,7 +26,7 @@ std::vector<SourceFile> samples() {
 }
 
 std::string_view recordedRunOf(const SourceFile& sample) {
-    return between(embeddedText("resources/gallery/runs.txt"), sample.name + " | ", "\n");
+    return galleryLine(sample.name);
 }
 
 std::string_view recordedPictureOf(const SourceFile& sample) {
@@ -26,7 +34,7 @@ std::string_view recordedPictureOf(const SourceFile& sample) {
 }
 
 std::string_view whereSamplesWereRecorded() {
-    return recordedRunOf({"recorded"});
+    return galleryLine("recorded");
 }
 
 SourceFile defaultSample() {

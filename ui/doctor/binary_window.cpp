@@ -63,9 +63,7 @@ QLayout* BinaryWindow::makeQuestion(int gpuSm) {
     for (const auto& [text, field] : {std::pair<QString, QWidget*>(tr("Look &up"), name_),
                                       {tr("on &GPU"), arch_},
                                       {tr("with &CUDA"), driver_}}) {
-        auto* label = new QLabel(text);
-        label->setBuddy(field);
-        row->addWidget(label);
+        row->addWidget(labelFor(field, text));
         row->addWidget(field, field == name_ ? 1 : 0);
     }
     row->addWidget(link_);

@@ -28,4 +28,11 @@ inline QLabel* plainLabel(const QString& text = {}) {
     return label;
 }
 
+/// Alt and the letter after the & in `text` go to the control.
+inline QLabel* labelFor(QWidget* control, const QString& text) {
+    QLabel* label = plainLabel(text);
+    label->setBuddy(control);
+    return label;
+}
+
 }  // namespace kernellab

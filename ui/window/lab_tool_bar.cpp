@@ -11,12 +11,6 @@
 namespace kernellab {
 namespace {
 
-QLabel* labelFor(QWidget* control, const QString& text) {
-    QLabel* label = plainLabel(text);
-    label->setBuddy(control);
-    return label;
-}
-
 QAction* makeJobAction(const QIcon& icon, const QString& text, const QKeySequence& key, const QString& help,
                        QObject* parent) {
     auto* action = new QAction(icon, text, parent);

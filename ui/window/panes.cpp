@@ -72,7 +72,7 @@ Panes::Panes(QMainWindow& window, Workbench& bench, EditorTabs& tabs)
 void Panes::connectLessons() {
     connect(learn, &LearnPane::sourceChosen, &tabs_, &EditorTabs::openText);
     connect(learn, &LearnPane::checkWanted, this, [this] {
-        checkedLesson_ = bench_.isRunning() && bench_.runs().machine() ? nullptr : learn->lesson();
+        checkedLesson_ = bench_.canStart() ? learn->lesson() : nullptr;
         bench_.start(jobOf(*learn->lesson()), {}, buffersToCheck(*learn->lesson()));
     });
     connect(&bench_, &Workbench::cleared, this, [this] { checkedLesson_ = nullptr; });

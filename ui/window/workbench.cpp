@@ -196,10 +196,14 @@ void Workbench::changeText(const Remedy& remedy) {
         document->editor().replaceSource(remedy.value);
 }
 
+bool Workbench::canStart() const {
+    // While a remote is being reached, a job waits for it.
+    return !waitingJob_ && !(runs_.isBusy() && runs_.machine()) && !tabs_.current()->isForReading();
+}
+
 void Workbench::start(RunController::Job job, std::optional<DeviceChoice> onlyThisOnce,
                       std::vector<std::string> buffersToFetch) {
-    // While a remote is being reached, the job waits for it.
-    if (waitingJob_ || (isRunning() && runs_.machine()) || tabs_.current()->isForReading())
+    if (!canStart())
         return;
     waitingJob_ = lastJob_ = job;
     waitingOptions_ = runs_.options;

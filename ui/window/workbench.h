@@ -30,6 +30,7 @@ public:
     void setDevrt(bool on);
     void apply(const Remedy& remedy);
 
+    bool canStart() const;
     /// Waits for the build of the text as it is now.
     void start(RunController::Job job, std::optional<DeviceChoice> onlyThisOnce = {},
                std::vector<std::string> buffersToFetch = {});
