@@ -58,15 +58,17 @@ void Workbench::onTabChanged() {
 QString Workbench::whyOutdated(const std::shared_ptr<const Build>& producer) const {
     if (!producer || !shownDocument_)
         return {};
-    const bool isOfPresent = build_ && !isEdited_ ? producer == build_ || areOfSameProgram(*producer, *build_)
-                                                  : !isEdited_ && producer->request.sources[0].text ==
-                                                                      shownDocument_->source().text;
-    if (isOfPresent)
+    QString earlierText = tr("This is from an earlier text.");
+    const std::string& text = producer->request.sources[0].text;
+    if (isEdited_)
+        return earlierText;
+    if (!build_)
+        return text == shownDocument_->source().text ? QString() : earlierText;
+    if (producer == build_ || areOfSameProgram(*producer, *build_))
         return {};
-    const bool hasSameText = build_ && !isEdited_ &&
-                             producer->request.sources[0].text == build_->request.sources[0].text &&
-                             describeOptions(*producer) != describeOptions(*build_) && build_->ok();
-    return hasSameText ? tr("This is from a build with other options.") : tr("This is from an earlier text.");
+    const bool differsInOptions = build_->ok() && text == build_->request.sources[0].text &&
+                                  describeOptions(*producer) != describeOptions(*build_);
+    return differsInOptions ? tr("This is from a build with other options.") : earlierText;
 }
 
 QString Workbench::whyBuildIsOutdated() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -78,16 +79,30 @@ std::string withIntegersOfLinux(std::string libraryHeader) {
 }
 
 /// The helpers of cuda_pipeline.h and cuda_awbarrier.h have integers of their own too.
-void addAsyncHelpers(InMemoryHeaders& headers) {
+void addAsyncHelpers(const Toolkit& toolkit, InMemoryHeaders& headers) {
     static const RE2 integer(R"((?m)^typedef .* uint\w+_t;)");
     for (const char* name : {"cuda_pipeline_helpers.h", "cuda_awbarrier_helpers.h"}) {
-        for (const std::string& folder : installedToolkit().includeFolders()) {
+        for (const std::string& folder : toolkit.includeFolders()) {
             if (Result<std::string> text = readFile(fs::path(folder) / name, 1 << 20)) {
                 RE2::GlobalReplace(&*text, integer, "#include <cstdint>");
                 headers.add(name, std::move(*text));
             }
         }
     }
+}
+
+const InMemoryHeaders& mendedHeadersOf(const Toolkit& toolkit) {
+    static std::mutex mutex;
+    static std::map<const Toolkit*, InMemoryHeaders> known;
+    const std::lock_guard lock(mutex);
+    const auto [entry, isNew] = known.try_emplace(&toolkit);
+    if (!isNew)
+        return entry->second;
+    constexpr const char* kIntegers = "cuda/std/cstdint";
+    if (const Result<std::string> text = readFile(toolkit.cccl.path / kIntegers, 1 << 20))
+        entry->second.add(kIntegers, withIntegersOfLinux(*text));
+    addAsyncHelpers(toolkit, entry->second);
+    return entry->second;
 }
 
 InMemoryHeaders inMemoryHeaders(const DevicePart& part) {
@@ -97,10 +112,9 @@ InMemoryHeaders inMemoryHeaders(const DevicePart& part) {
         headers.add(nameToInclude(header, index++), lineDirective(header.name) + header.text + "\n");
     for (const auto& [name, text] : standInHeaders())
         headers.add(name, std::string(text));
-    constexpr const char* kIntegers = "cuda/std/cstdint";
-    if (const Result<std::string> text = readFile(installedToolkit().cccl.path / kIntegers, 1 << 20))
-        headers.add(kIntegers, withIntegersOfLinux(*text));
-    addAsyncHelpers(headers);
+    const InMemoryHeaders& mended = mendedHeadersOf(installedToolkit());
+    for (std::size_t i = 0; i < mended.names.size(); ++i)
+        headers.add(mended.names[i], mended.texts[i]);
     return headers;
 }
 
