@@ -144,6 +144,8 @@ void addOptions(CLI::App& app, CompareCommand& compare, Inputs& inputs) {
         ->type_name("OUT.json");
     app.add_option("--csv", compare.csvFile, "Write the table")->type_name("OUT");
     app.add_option("--chart", compare.chartFile, "Write the chart")->type_name("OUT.svg|png");
+    app.add_flag("--all-forms", compare.chartsAllForms,
+                 "Chart every strategy, not only the fastest of each family");
     app.add_option("--baseline", compare.baselineFile, "Draw this result file in the chart too")
         ->type_name("FILE.json");
     app.footer("FILE may also be a result file, which is shown again without running anything.");

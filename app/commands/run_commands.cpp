@@ -92,7 +92,10 @@ Status CompareCommand::perform(const Inputs& inputs, Answer& answer) const {
     if (comparison && !csvFile.empty())
         KL_CHECK(writeFileAtomically(csvFile, toCsv(*comparison)));
     if (comparison && !chartFile.empty())
-        KL_CHECK(saveChart(*comparison, baseline ? &*baseline : nullptr, chartFile));
+        KL_CHECK(saveChart(*comparison,
+                           {.baseline = baseline ? &*baseline : nullptr,
+                            .open = chartsAllForms ? allFamilies() : Families()},
+                           chartFile));
     return {};
 }
 

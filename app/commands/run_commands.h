@@ -28,6 +28,7 @@ struct CompareCommand {
     std::string csvFile;
     std::string chartFile;
     std::string baselineFile;
+    bool chartsAllForms = false;
 
     Status perform(const Inputs& inputs, Answer& answer) const;
 };

@@ -27,8 +27,9 @@ private slots:
 
     void givesWhatTheHardwareGave_data() {
         QTest::addColumn<QString>("stem");
-        for (const QFileInfo& file : QDir("tests/cases/experiments").entryInfoList({"*.cu"}))
-            QTest::newRow(qPrintable(file.baseName())) << file.path() + "/" + file.baseName();
+        for (const char* folder : {"tests/cases/experiments", "tests/cases/solvers"})
+            for (const QFileInfo& file : QDir(folder).entryInfoList({"*.cu"}))
+                QTest::newRow(qPrintable(file.baseName())) << file.path() + "/" + file.baseName();
     }
     void givesWhatTheHardwareGave() {
         QFETCH(QString, stem);
@@ -37,7 +38,8 @@ private slots:
                 QByteArray::fromStdString(readFile((stem + ".expected.json").toStdString(), 1 << 20).value()))
                 .object();
 
-        QStringList arguments{wanted["loop"].toBool() ? "compare" : "run", stem + ".cu", "--json", "--device",
+        const bool isLoop = wanted["loop"].toBool() || wanted.contains("strategies");
+        QStringList arguments{isLoop ? "compare" : "run", stem + ".cu", "--json", "--device",
                               qEnvironmentVariable("KERNELLAB_TEST_DEVICE")};
         const QJsonObject buffers = wanted["buffers"].toObject();
         for (const QString& name : buffers.keys())
@@ -60,8 +62,13 @@ private slots:
             QCOMPARE(traced.json["launches"].toArray().size(), wanted["grids"].toInt());
             QVERIFY(wanted["rtol"].toDouble() > 0 || traced.json["buffers"] == result.json["buffers"]);
         }
-        for (const auto& row : result.json["rows"].toArray())
-            QVERIFY2(row.toObject()["matches"].toBool(), QJsonDocument(row.toObject()).toJson());
+        for (const auto& entry : result.json["rows"].toArray()) {
+            const QJsonObject row = entry.toObject();
+            if (row["state"] == "not applicable" && !wanted["strategies"].toArray().contains(row["strategy"]))
+                continue;
+            QVERIFY2(row["matches"].toBool(), QJsonDocument(row).toJson());
+            QVERIFY(!wanted.contains("steps") || row["steps"] == wanted["steps"]);
+        }
     }
 };
 

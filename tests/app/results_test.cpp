@@ -19,7 +19,10 @@ private slots:
     void opensFormat1Whole() {
         const Comparison comparison = readResultFile(sweep_.toStdString()).value();
         QCOMPARE(comparison.swept, std::vector<std::string>{"n"});
-        QCOMPARE(qt(toResultFile(comparison)), qt(readFile(sweep_.toStdString(), 1 << 24).value()));
+        // Written again, it gains keys and loses nothing.
+        const Json stored = Json::parse(readFile(sweep_.toStdString(), 1 << 24).value());
+        for (const Json& change : Json::diff(stored, Json::parse(toResultFile(comparison))))
+            QVERIFY2(change["op"] == "add", change.dump().c_str());
     }
 
     void refusesWhatIsNoResultFile() {
@@ -80,4 +83,5 @@ KL_TEST(ResultsTest)
 
 }  // namespace kernellab
 
+#include "core/experiment/compare/json_parts.h"
 #include "results_test.moc"

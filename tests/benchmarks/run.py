@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
-"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [loops] [cpu] [reading] [doctor] [tracing]
+"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [solvers] [cpu] [reading] [doctor] [tracing]
 [classroom] [block]"""
 
 import contextlib
+import hashlib
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -118,14 +120,19 @@ def doctor():
 def tracing():
     if not has_gpu:
         return print("tracing: skipped, there is no GPU")
-    runs = {"plain": [], "run": [], "trace": []}
-    for _ in range(9):
-        for kind, times in runs.items():
-            os.environ["KERNELLAB_NO_WRAPPER"] = "1" if kind == "plain" else ""
-            times.append(lab("trace" if kind == "trace" else "run", SAMPLE)["run_ms"])
-    plain, counted, traced = map(statistics.median, runs.values())
-    show("1,000 device launches, with the light wrapper", counted, plain, "without", "under 1.03")
-    show("traced", traced, plain, "without", "under 1.25")
+    def medians(kinds, repeats, *sizes):
+        runs = {kind: [] for kind in kinds}
+        for _ in range(repeats):
+            for kind, times in runs.items():
+                os.environ["KERNELLAB_NO_WRAPPER"] = "1" if kind == "plain" else ""
+                times.append(lab("trace" if kind == "trace" else "run", SAMPLE, *sizes)["run_ms"])
+        return map(statistics.median, runs.values())
+
+    counted, plain = medians(("run", "plain"), 3)
+    show("1,000 device launches, with failures counted", counted, plain, "without", "under 1.03")
+    for power in (12, 20, 24):
+        traced, counted = medians(("trace", "run"), 3, "--set", f"n={1 << power}", "--set", "steps=100")
+        show(f"Trace of 100 children of 2^{power} threads", traced, counted, "Run", "at most 1.25")
 
 
 def start_ms():
@@ -158,23 +165,66 @@ def classroom():
     print(f"child processes at the end: {ours['children']} (at most the one runner)")
 
 
-def loops():
+def solvers_peer(*flags):
+    """It takes a minute to compile, so it is kept."""
+    source = HERE / "solvers.cu"
+    digest = hashlib.sha256(source.read_bytes() + " ".join(flags).encode()).hexdigest()[:12]
+    program = ROOT / "build/peers" / f"solvers-{digest}"
+    if not program.exists():
+        program.parent.mkdir(exist_ok=True)
+        output("nvcc", "-O2", "-std=c++17", "-arch=sm_90", *flags, source, "-o", program)
+    return program
+
+
+def times_by_hand(programs):
+    """By solver and size, each row's name and time, from the builds without and with -rdc."""
+    tables = {}
+    for program in programs:
+        for line in output(program).decode().splitlines():
+            if heading := re.fullmatch(r"(\w+) \S+=(\d+)", line):
+                rows = tables.setdefault((heading[1], int(heading[2])), [])
+            elif row := re.match(r"  (.+?) +([\d.]+)  \(", line):
+                rows.append((row[1], float(row[2])))
+    return tables
+
+
+# The hand-written rows that stand for a strategy, where it is not just the one of that name.
+PEER_ROWS = {
+    "host-sync": "host-sync(, memsets.*)?",
+    "graph": "graph(, memset nodes)?",
+    "graph-programmatic": "graph, programmatic at end",
+    "graph-programmatic-early": "graph, programmatic after wait",
+    "graph-while": r"graph-while( of \d+)?",
+    "cooperative": "cooperative, blocks in turn.*",
+}
+
+
+def solvers():
+    programs = solvers_peer(), solvers_peer("-rdc=true")
     if not has_gpu:
-        return print("loops: skipped, there is no GPU")
-    peer = scratch / "handwritten"
-    output("nvcc", "-O2", "-arch=native", "-rdc=true", HERE / "handwritten.cu", "-lcuda", "-o", peer)
-    for n, steps in ((4096, 1000), (1 << 20, 1000), (1 << 24, 200)):
-        # Launch costs drift from process to process, so each side runs three times, in turn.
-        by_hand, ours = [], []
-        for _ in range(3):
-            by_hand.append(json.loads(output(peer, n, steps)))
-            rows = lab("compare", SAMPLE, "--set", f"n={n}", "--set", f"steps={steps}")["rows"]
-            ours.append({row["strategy"]: row["us_per_step"] for row in rows})
-        print(f"n = {n}: us a step in the lab, by hand, ratio, and the three runs of each")
-        for name in (name for name in by_hand[0] if name in ours[0]):
-            mine, theirs = (statistics.median(run[name] for run in runs) for runs in (ours, by_hand))
-            each = " | ".join(" ".join(f"{run[name]:.2f}" for run in runs) for runs in (ours, by_hand))
-            print(f"  {name:18} {mine:7.2f} {theirs:7.2f} {mine / theirs:6.3f}   {each}")
+        return print("solvers: skipped, there is no GPU")
+    by_hand = times_by_hand(programs)
+    gradient, cavity = (ROOT / f"tests/cases/solvers/{name}.cu" for name in ("conjugate_gradient", "fdtd_cavity"))
+    every_ten = scratch / gradient.name
+    every_ten.write_text(gradient.read_text().replace("// [loop]\n", "// [loop]\n// every = 10\n"))
+    for side in (128, 512, 2048):
+        for source, prefix, sizes in (
+            (cavity, "", (f"w={side}", f"h={side}", f"steps={200 if side > 512 else 1000}")),
+            (gradient, "", (f"side={side}",)),
+            (every_ten, "every 10: ", (f"side={side}",)),
+        ):
+            rows = lab("compare", source, *(word for size in sizes for word in ("--set", size)))["rows"]
+            kernels = ", ".join(f"{time['kernel']} {time['us_per_step']:.2f}" for time in rows[0]["kernel_us"])
+            print(f"{prefix}{source.stem} {side} ({kernels}): us a step in the lab, by hand, and the ratio")
+            for row in rows:
+                name = row["strategy"]
+                wanted = prefix + PEER_ROWS.get(name, name)
+                peers = [us for label, us in by_hand[source.stem, side] if re.fullmatch(wanted, label)]
+                if peers and row["matches"]:
+                    ours, most = row["us_per_step"], 1.15 if name == "cooperative" else 1.1
+                    print(f"  {name:25} {ours:7.2f} {min(peers):7.2f} {ours / min(peers):6.3f} (at most {most})")
+                elif peers:
+                    print(f"  {name:25} {row['state']}: {row['reason']}")
 
 
 def runner_peak_mb(*words):
@@ -232,7 +282,7 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    for benchmark in (window, cold, loops, cpu, reading, doctor, tracing, classroom, block):
+    for benchmark in (window, cold, solvers, cpu, reading, doctor, tracing, classroom, block):
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             # Else its window would reopen the tabs that an earlier benchmark left.
             os.environ["XDG_DATA_HOME"] = str(scratch / benchmark.__name__)

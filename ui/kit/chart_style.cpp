@@ -54,6 +54,23 @@ QChart* makeStyledChart(const QString& title) {
     return chart;
 }
 
+void addCaption(QChart& chart, const QStringList& lines) {
+    const int height = QFontMetrics(QApplication::font()).height();
+    QMargins margins = chart.margins();
+    margins.setTop(margins.top() + height * static_cast<int>(lines.size()));
+    chart.setMargins(margins);
+    addOverlay(chart, [&chart, lines, height](QPainter& painter) {
+        QRectF line(6, 2, chart.rect().width() - 12, height);
+        for (const QString& text : lines) {
+            painter.setPen(line.top() < height ? colors().text : colors().faint);
+            painter.drawText(
+                line, Qt::AlignCenter,
+                painter.fontMetrics().elidedText(text, Qt::ElideMiddle, static_cast<int>(line.width())));
+            line.translate(0, height);
+        }
+    });
+}
+
 void addStyledAxis(QChart& chart, QAbstractAxis* axis, Qt::Alignment side, const QString& title) {
     QColor grid = colors().faint;
     grid.setAlpha(60);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QImage>
-#include <QString>
+#include <QStringList>
 
 #include <functional>
 
@@ -13,6 +13,9 @@ namespace kernellab {
 
 /// An empty chart in the theme's colours. `title` is plain text.
 QChart* makeStyledChart(const QString& title);
+
+/// Lines of plain text above a chart that has no title. All but the first are faint.
+void addCaption(QChart& chart, const QStringList& lines);
 
 /// Adds the axis, and attaches all of the chart's series to it.
 void addStyledAxis(QChart& chart, QAbstractAxis* axis, Qt::Alignment side, const QString& title);

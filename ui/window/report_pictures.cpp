@@ -9,7 +9,7 @@ void addPictures(ReportParts& parts) {
     if (parts.run && parts.run->trace)
         parts.timelineSvg = renderTimeline(parts.run->trace, true);
     if (parts.comparison && parts.comparison->comparison)
-        parts.chartSvg = renderChart(*parts.comparison->comparison, nullptr, true);
+        parts.chartSvg = renderChart(*parts.comparison->comparison, {}, true);
 }
 
 }  // namespace kernellab

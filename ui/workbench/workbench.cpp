@@ -152,7 +152,7 @@ void Workbench::onBuilt(const std::shared_ptr<const Build>& build) {
     startWaitingJob();
     if (build->program->mayNeedNvcc && !build->request.allowsNvcc)
         askNvcc(build->request);
-    else if (build->ok() && runs_.gpuSm() && !build->experiment.launches().empty() &&
+    else if (build->ok() && runs_.gpuSm() && build->experiment.hasSomethingToRun() &&
              launchesChildren(*build->program))
         afterwards_.replace([build](const std::stop_token&) { return build->counting().has_value(); },
                             [](bool) {});

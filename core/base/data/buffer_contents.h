@@ -36,6 +36,7 @@ struct BufferSpec {
     std::string variable{};  // If set, the storage is this __device__ or __constant__ variable.
     bool internal = false;   // The lab's own: neither shown nor compared.
     Location where{};
+    bool isOnHost = false;  // Pinned: kernels write it, and the host reads it without a copy.
 
     std::uint64_t bytes() const { return count * type.size; }
 };

@@ -14,7 +14,7 @@ namespace kernellab {
 
 // clang-format off
 enum class Expression::Operation : std::uint8_t {
-    Constant, Variable, Choose, Negate, Not, Complement,
+    Constant, Variable, Element, Choose, Negate, Not, Complement,
     Or, And, Equal, Unequal, AtMost, AtLeast, Less, Greater,
     BitOr, BitXor, BitAnd, ShiftLeft, ShiftRight, Add, Subtract, Multiply, Divide, Remainder,
     Min, Max, Abs, Pow, Sqrt, Sin, Cos, Exp, Log, Floor, Ceil,
@@ -157,8 +157,8 @@ std::string literalSource(Number number) {
 
 class Expression::Parser {
 public:
-    Parser(std::string_view text, const Params& constants, std::string_view variable)
-        : rest_(text), constants_(constants), variable_(variable) {}
+    Parser(std::string_view text, const Params& constants, std::string_view variable, const Params& elements)
+        : rest_(text), constants_(constants), variable_(variable), elements_(elements) {}
 
     Result<Expression> run() {
         KL_CHECK(conditional(0));
@@ -236,6 +236,8 @@ private:
         if (word.empty())
             return mistake(rest_.empty() ? "The expression ends too early."
                                          : fmt::format("Unexpected '{}'.", rest_));
+        if (isIdentifier(word) && take("["))
+            return element(std::string(word));
         if (isIdentifier(word))
             return take("(") ? call(word, depth) : named(word);
         if (const auto number = parseLiteral(word))
@@ -258,6 +260,23 @@ private:
         return word;
     }
 
+    Result<int> element(const std::string& name) {
+        const auto found = elements_.find(name);
+        if (found == elements_.end())
+            return mistake(
+                fmt::format("'{}[…]' cannot be read here. Only the 'grid' and 'args' of a loop read "
+                            "elements, of buffers that hold integers, floats or doubles.",
+                            name));
+        if (!take("0") || !take("]"))
+            return mistake(fmt::format("Only the first element can be read: write {}[0].", name));
+        std::vector<std::string>& used = expression_.elementsUsed_;
+        const std::int64_t index = std::ranges::find(used, name) - used.begin();
+        if (index == std::ssize(used))
+            used.push_back(name);
+        expression_.nodes_.push_back({Op::Element, found->second.isReal, Number::ofInteger(index)});
+        return static_cast<int>(expression_.nodes_.size()) - 1;
+    }
+
     Result<int> named(std::string_view name) {
         if (name == variable_)
             return add(Op::Variable, {});
@@ -265,6 +284,8 @@ private:
             expression_.constantsUsed_.insert(*found);
             return addConstant(found->second);
         }
+        if (elements_.contains(std::string(name)))
+            return mistake(fmt::format("'{0}' is a buffer. For its first element, write {0}[0].", name));
         std::vector<std::string> known;
         for (const auto& constant : constants_)
             known.push_back(constant.first);
@@ -288,25 +309,29 @@ private:
     std::string_view rest_;
     const Params& constants_;
     std::string_view variable_;
+    const Params& elements_;
     Expression expression_;
 };
 
 Result<Expression> Expression::parse(std::string_view text, const Params& constants,
-                                     std::string_view variable) {
+                                     std::string_view variable, const Params& elements) {
     if (text.size() > kMaxLength)
         return fail("invalid-experiment"_id,
                     fmt::format("The expression is longer than {} characters.", kMaxLength));
-    return Parser(text, constants, variable).run();
+    return Parser(text, constants, variable, elements).run();
 }
 
-Number Expression::valueOf(int node, std::int64_t variable, const char*& problem) const {
+Number Expression::valueOf(int node, std::int64_t variable, const Params& elements,
+                           const char*& problem) const {
     const Node& at = nodes_[node];
     const Op op = at.operation;
     if (op == Op::Constant)
         return at.constant;
     if (op == Op::Variable)
         return Number::ofInteger(variable);
-    const auto operand = [&](int i) { return valueOf(at.operands[i], variable, problem); };
+    if (op == Op::Element)
+        return elements.at(elementsUsed_[at.constant.integer]);
+    const auto operand = [&](int i) { return valueOf(at.operands[i], variable, elements, problem); };
     const Number a = operand(0);
     if (op == Op::Choose) {
         const Number chosen = operand(a.asReal() != 0 ? 1 : 2);
@@ -325,9 +350,9 @@ Number Expression::valueOf(int node, std::int64_t variable, const char*& problem
     return Number::ofInteger(static_cast<std::int64_t>(applyToIntegers(op, a.integer, b.integer, problem)));
 }
 
-Result<Number> Expression::evaluate(std::int64_t variable) const {
+Result<Number> Expression::evaluate(std::int64_t variable, const Params& elements) const {
     const char* problem = nullptr;
-    const Number value = valueOf(static_cast<int>(nodes_.size()) - 1, variable, problem);
+    const Number value = valueOf(static_cast<int>(nodes_.size()) - 1, variable, elements, problem);
     if (problem)
         return fail("invalid-experiment"_id, problem);
     return value;
@@ -337,15 +362,23 @@ bool Expression::usesVariable() const {
     return std::ranges::find(nodes_, Op::Variable, &Node::operation) != nodes_.end();
 }
 
-std::string Expression::sourceOf(int node, std::string_view variable) const {
+bool Expression::usesReals() const {
+    return std::ranges::any_of(nodes_, &Node::isReal);
+}
+
+std::string Expression::sourceOf(int node, const Wording& wording) const {
     const Node& at = nodes_[node];
     std::vector<std::string> parts;
     for (const int operand : at.operands)
-        parts.push_back(sourceOf(operand, variable));
+        parts.push_back(sourceOf(operand, wording));
     if (at.operation == Op::Constant)
         return literalSource(at.constant);
     if (at.operation == Op::Variable)
-        return std::string(variable);
+        return wording.variable;
+    if (at.operation == Op::Element)
+        return wording.elements.at(elementsUsed_[at.constant.integer]);
+    if (at.operation == Op::Multiply && at.isReal && !wording.realProduct.empty())
+        return fmt::format("{}({}, {})", wording.realProduct, parts[0], parts[1]);
     if (at.operation == Op::Choose)
         return fmt::format("({} ? {} : {})", parts[0], parts[1], parts[2]);
     const bool isRealRemainder = at.operation == Op::Remainder && at.isReal;
@@ -361,8 +394,8 @@ std::string Expression::sourceOf(int node, std::string_view variable) const {
     return fmt::format("({} {} {})", parts[0], spellingOf(kInfixOperators, at.operation), parts[1]);
 }
 
-std::string Expression::source(std::string_view variable) const {
-    return sourceOf(static_cast<int>(nodes_.size()) - 1, variable);
+std::string Expression::source(const Wording& wording) const {
+    return sourceOf(static_cast<int>(nodes_.size()) - 1, wording);
 }
 
 Result<Number> evaluate(std::string_view text, const Params& constants) {

@@ -82,20 +82,38 @@ Status readInstantiations(Experiment& experiment) {
         return Status();
     };
     KL_CHECK(forEachText(experiment.root, "instantiate", add));
-    std::vector<const Setting*> launches = experiment.launches();
-    launches.push_back(experiment.loop());
-    for (const Setting* launch : launches)
-        if (const Setting* kernel = launch ? launch->find("kernel") : nullptr;
-            kernel && contains(kernel->text, "<"))
+    for (const Setting* launch : experiment.allLaunches())
+        if (const Setting* kernel = launch->find("kernel"); kernel && contains(kernel->text, "<"))
             KL_CHECK(add(*kernel));
     return {};
 }
 
+std::vector<const Setting*> listUnder(const Setting& table, std::string_view key) {
+    const Setting* list = table.find(key);
+    return list ? list->asList() : std::vector<const Setting*>();
+}
+
 }  // namespace
 
+std::vector<const Setting*> Experiment::setup() const {
+    return listUnder(root, "setup");
+}
+
 std::vector<const Setting*> Experiment::launches() const {
-    const Setting* list = root.find("launch");
-    return list ? list->asList() : std::vector<const Setting*>();
+    return listUnder(root, "launch");
+}
+
+std::vector<const Setting*> Experiment::loopLaunches() const {
+    if (!loop())
+        return {};
+    return loop()->find("launch") ? listUnder(*loop(), "launch") : std::vector{loop()};
+}
+
+std::vector<const Setting*> Experiment::allLaunches() const {
+    std::vector<const Setting*> all;
+    for (const auto& list : {setup(), launches(), loopLaunches()})
+        all.insert(all.end(), list.begin(), list.end());
+    return all;
 }
 
 Result<Experiment> parseExperiment(const SourceFile& source) {
@@ -106,8 +124,9 @@ Result<Experiment> parseExperiment(const SourceFile& source) {
         return experiment;
     experiment.hasBlock = true;
     experiment.root = std::move(*root);
-    KL_CHECK(experiment.root.allowOnly({"params", "buffers", "launch", "loop", "limits", "variables", "check",
-                                        "arch", "sources", "include", "define", "std", "instantiate"}));
+    KL_CHECK(
+        experiment.root.allowOnly({"params", "buffers", "setup", "launch", "loop", "limits", "variables",
+                                   "check", "arch", "sources", "include", "define", "std", "instantiate"}));
     KL_CHECK(readTargets(experiment));
     KL_CHECK(readFiles(experiment));
     KL_CHECK(readDefines(experiment));

@@ -24,8 +24,15 @@ struct Experiment {
     std::vector<std::string> sources, includeFolders, defines;
     std::vector<Instantiation> instantiate;  // With the templates that the launches name.
 
+    std::vector<const Setting*> setup() const;
     std::vector<const Setting*> launches() const;
     const Setting* loop() const { return root.find("loop"); }
+    /// The [[loop.launch]] list, or else the loop itself.
+    std::vector<const Setting*> loopLaunches() const;
+    /// Each table that names a kernel to launch.
+    std::vector<const Setting*> allLaunches() const;
+
+    bool hasSomethingToRun() const { return loop() || !launches().empty(); }
 };
 
 Result<Experiment> parseExperiment(const SourceFile& source);

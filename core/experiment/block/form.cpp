@@ -3,6 +3,7 @@
 #include "core/base/text/line_map.h"
 #include "core/base/text/strings.h"
 #include "core/experiment/block/block.h"
+#include "core/experiment/block/keys.h"
 
 #include <fmt/core.h>
 #include <toml++/toml.h>
@@ -40,6 +41,22 @@ int lastLineOf(const Setting& setting) {
     return last;
 }
 
+/// Such as [[loop.launch]], whose tables have headings of their own.
+bool isSectionList(const Setting& setting, std::string_view source) {
+    return setting.kind == Setting::Kind::Array && !setting.items.empty() &&
+           setting.items[0].kind == Setting::Kind::Table &&
+           writtenValue(setting.items[0], source).starts_with("[[");
+}
+
+/// A key below that line would belong to another section.
+int lastLineOfOwnKeys(const Setting& section, std::string_view source) {
+    int last = section.end.line;
+    for (const Setting& item : section.items)
+        if (!isSectionList(item, source))
+            last = std::max(last, lastLineOf(item));
+    return last;
+}
+
 std::string withCommentLines(std::string_view source, std::size_t at, std::string_view toml) {
     const std::string_view mark = findBlock(source).value_or(BlockExtent()).mark;
     std::string lines;
@@ -52,9 +69,8 @@ std::string withCommentLines(std::string_view source, std::size_t at, std::strin
 }  // namespace
 
 std::optional<std::string> formText(const Setting& setting, std::string_view source) {
-    const bool isSectionList =
-        !setting.items.empty() && writtenValue(setting, source).starts_with("[[" + setting.key);
-    if (setting.kind == Setting::Kind::Table || setting.end.line != setting.where.line || isSectionList)
+    if (setting.kind == Setting::Kind::Table || setting.end.line != setting.where.line ||
+        isSectionList(setting, source))
         return std::nullopt;
     return std::string(setting.kind == Setting::Kind::Text ? setting.text : writtenValue(setting, source));
 }
@@ -72,19 +88,16 @@ std::string withFormText(const Setting& setting, std::string_view source, std::s
 }
 
 std::vector<std::string> missingKeys(const Setting& table, const std::vector<std::string>& path) {
-    // By the root's key and the table's depth under it.
-    static const std::map<std::pair<std::string, std::size_t>, std::string_view> kKeys{
-        {{"launch", 1}, "kernel grid block shared args"},
-        {{"loop", 1}, "kernel grid block shared args swap steps tolerance until reset"},
-        {{"limits", 1}, "pending_launches stack_bytes heap_bytes printf_bytes"},
-        {{"check", 1}, "buffer sorted sum equals tolerance"},
-        {{"buffers", 2}, "type count init"}};
-    std::vector<std::string> missing;
-    if (const auto keys = path.empty() ? kKeys.end() : kKeys.find({toLower(path[0]), path.size()});
-        keys != kKeys.end() && table.kind == Setting::Kind::Table)
-        for (const std::string_view key : split(keys->second, ' '))
-            if (!table.find(key))
-                missing.emplace_back(key);
+    if (path.empty() || table.kind != Setting::Kind::Table)
+        return {};
+    const bool isBuffer = path.size() == 2 && toLower(path[0]) == "buffers";
+    std::vector<std::string> missing = keysOfSection(isBuffer ? "buffer" : toLower(join(path, ".")));
+    // A loop with a list of launches has no kernel of its own.
+    const std::vector<std::string> barred =
+        table.find("launch") ? keysOfSection("launch") : std::vector<std::string>();
+    std::erase_if(missing, [&](const std::string& key) {
+        return table.find(key) || std::ranges::count(barred, key) > 0;
+    });
     return missing;
 }
 
@@ -93,7 +106,7 @@ std::string withKeyAdded(const Setting& table, std::string_view source, std::str
     const std::string entry = fmt::format("{} = {}", key, asTomlValue(typed));
     const std::string_view written = writtenValue(table, source);
     if (!written.starts_with('{'))
-        return withCommentLines(source, LineMap(source).startOf(lastLineOf(table) + 1), entry);
+        return withCommentLines(source, LineMap(source).startOf(lastLineOfOwnKeys(table, source) + 1), entry);
     const std::size_t afterLast = written.find_last_not_of(" \t", written.size() - 2) + 1;
     return TextEdits()
         .insert(written.data() - source.data() + afterLast, (table.items.empty() ? " " : ", ") + entry)
@@ -114,6 +127,27 @@ std::string withSectionValue(const Setting& root, std::string_view source, const
         return withLinesAppended(source, fmt::format("[{}]\n{} = {}", section, key, asTomlValue(typed)));
     const Setting* value = table->find(key);
     return value ? withFormText(*value, source, typed) : withKeyAdded(*table, source, key, typed);
+}
+
+std::string withStepLaunchAdded(const Setting& loop, std::string_view source, std::string_view keys) {
+    std::vector<std::string> moved;
+    TextEdits edits;
+    const LineMap map(source);
+    for (const std::string& key : keysOfSection("launch")) {
+        const Setting* own = loop.find(key);
+        if (!own || writtenValue(loop, source).starts_with('{'))
+            continue;
+        const std::size_t begin = map.startOf(own->keyWhere.line);
+        const std::size_t end = map.startOf(lastLineOf(*own) + 1);
+        moved.emplace_back(source.substr(begin, end - begin));
+        edits.erase(begin, end);
+    }
+    std::string text = edits.appliedTo(source);
+    if (!moved.empty()) {
+        text = withLinesAppended(text, "[[loop.launch]]");
+        text.insert(text.rfind('\n', findBlock(text)->end - 1) + 1, join(moved, ""));
+    }
+    return withLinesAppended(text, fmt::format("[[loop.launch]]\n{}", keys));
 }
 
 std::string withoutSetting(const Setting& setting, std::string_view source) {

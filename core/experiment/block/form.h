@@ -29,6 +29,9 @@ std::string withLinesAppended(std::string_view source, std::string_view toml);
 std::string withSectionValue(const Setting& root, std::string_view source, const std::string& section,
                              const std::string& key, std::string_view typed);
 
+/// The source with one more [[loop.launch]], of those lines. The loop's own kernel becomes the first.
+std::string withStepLaunchAdded(const Setting& loop, std::string_view source, std::string_view keys);
+
 /// The source without a key and its value, or without a whole section.
 std::string withoutSetting(const Setting& setting, std::string_view source);
 

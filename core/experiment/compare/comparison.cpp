@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace kernellab {
 namespace {
@@ -38,7 +39,79 @@ std::string sweepVerdict(const Comparison& comparison, const Row& fastestAtFirst
     return sentence;
 }
 
+/// "; graph went wrong and is not ranked."
+std::string endingOfVerdict(const Comparison& comparison) {
+    std::vector<std::string> wrong;
+    std::vector<std::string> unranked;
+    for (const Row& row : comparison.rows) {
+        std::vector<std::string>& names = row.wentWrong() ? wrong : unranked;
+        if ((row.wentWrong() || row.state == Row::State::Unranked) &&
+            std::ranges::count(names, row.strategy) == 0)
+            names.push_back(row.strategy);
+    }
+    std::string ending;
+    if (!wrong.empty())
+        ending += fmt::format("; {} went wrong and {} not ranked", join(wrong, ", "),
+                              wrong.size() == 1 ? "is" : "are");
+    if (!unranked.empty() && comparison.doubt.empty())
+        ending += fmt::format("; {} cannot be ranked", join(unranked, ", "));
+    return ending + ".";
+}
+
+/// The first few, where a file has very many.
+std::string someOf(std::vector<std::string> parts) {
+    constexpr std::size_t kMostShown = 8;
+    if (const std::size_t count = parts.size(); count > kMostShown) {
+        parts.resize(kMostShown - 1);
+        parts.push_back(fmt::format("and {} more", withCommas(count - parts.size())));
+    }
+    return join(parts, ", ");
+}
+
+std::string describeSteps(const Comparison& comparison) {
+    std::set<std::int64_t> counts;
+    for (const Row& row : comparison.rows)
+        if (row.matches())
+            counts.insert(row.steps);
+    if (counts.size() < 2)
+        return counts.empty() ? "" : counted(*counts.begin(), "step");
+    return fmt::format("{} to {} steps", withCommas(*counts.begin()), withCommas(*counts.rbegin()));
+}
+
 }  // namespace
+
+std::string describeWork(const Comparison& comparison) {
+    std::vector<std::string> params;
+    for (const auto& [name, value] : comparison.rows.empty() ? Params() : comparison.rows[0].params)
+        if (std::ranges::count(comparison.swept, name) == 0)
+            params.push_back(name + " = " + value.text());
+    // What --set gave is among the params.
+    std::vector<std::string> parts{someOf(comparison.kernels), someOf(params), describeSteps(comparison),
+                                   comparison.options.substr(0, comparison.options.find(" --set "))};
+    std::erase(parts, "");
+    return join(parts, "; ");
+}
+
+std::optional<double> kernelUsAt(const Comparison& comparison, const Row& row) {
+    for (const Row& other : comparison.rows) {
+        if (other.kernelTimes.empty() || other.params != row.params)
+            continue;
+        double us = 0;
+        for (const KernelTime& time : other.kernelTimes)
+            us += time.us;
+        return us;
+    }
+    return std::nullopt;
+}
+
+std::string describeKernelTimes(const Comparison& comparison) {
+    if (!comparison.swept.empty() || comparison.rows.empty() || comparison.rows[0].kernelTimes.empty())
+        return {};
+    std::vector<std::string> parts;
+    for (const KernelTime& time : comparison.rows[0].kernelTimes)
+        parts.push_back(fmt::format("{} {} µs", time.kernel, formatUs(time.us)));
+    return "In kernels, a step: " + someOf(parts);
+}
 
 std::optional<std::int64_t> repeatsToPayBack(const Comparison& comparison, const Row& row) {
     double rival = INFINITY;
@@ -61,7 +134,7 @@ std::optional<Summary> Row::gpuSummary() const {
 }
 
 std::string_view nameOf(Row::State state) {
-    constexpr std::string_view kNames[] = {"equal", "wrong", "failed", "not applicable"};
+    constexpr std::string_view kNames[] = {"equal", "wrong", "failed", "not applicable", "not ranked"};
     return kNames[static_cast<int>(state)];
 }
 
@@ -77,23 +150,17 @@ std::string provenance(const Comparison& comparison) {
 
 std::string verdict(const Comparison& comparison) {
     std::vector<const Row*> ranked;
-    std::vector<std::string> wrong;
-    for (const Row& row : comparison.rows) {
+    for (const Row& row : comparison.rows)
         if (row.matches() && !row.samplesUs.empty())
             ranked.push_back(&row);
-        else if ((row.state == Row::State::Differs || row.state == Row::State::Failed) &&
-                 std::ranges::count(wrong, row.strategy) == 0)
-            wrong.push_back(row.strategy);
-    }
-    const std::string ending = wrong.empty()
-                                   ? "."
-                                   : fmt::format("; {} went wrong and {} not ranked.", join(wrong, ", "),
-                                                 wrong.size() == 1 ? "is" : "are");
+    const std::string ending = endingOfVerdict(comparison);
+    if (!comparison.doubt.empty())
+        return "No winner is named, since " + comparison.doubt + ending;
+    if (!comparison.hasTimes() && ending != ".")
+        return "The CPU simulator measures no times" + ending;
     if (!comparison.hasTimes())
-        return wrong.empty() ? "Every strategy that applies gives the same output; the CPU simulator counts "
-                               "launches and "
-                               "measures no times."
-                             : "The CPU simulator measures no times" + ending;
+        return "Every strategy that applies gives the same output; the CPU simulator counts launches and "
+               "measures no times.";
     if (ranked.empty())
         return "Nothing was timed" + ending;
 
@@ -110,7 +177,7 @@ std::string verdict(const Comparison& comparison) {
     if (ranked.size() > 1 && ranked[1] != &reference && aboutTheSame(*best.summary(), *ranked[1]->summary()))
         sentence += " and " + relative(best, *ranked[1]);
     const auto fromDevice = std::ranges::find_if(
-        ranked, [](const Row* row) { return kindOfStrategy(row->strategy).family == Family::Device; });
+        ranked, [](const Row* row) { return kindOfStrategy(row->strategy).launcher == Launcher::Device; });
     if (fromDevice != ranked.end() && *fromDevice != &best)
         sentence += fmt::format("; the best device-launched loop, {}, is {}", (*fromDevice)->strategy,
                                 relative(**fromDevice, reference));

@@ -7,8 +7,14 @@
 
 namespace kernellab {
 
+struct KernelTime {
+    std::string kernel;
+    double us = 0;  // A step.
+};
+
 struct Row {
-    enum class State { Matches, Differs, Failed, NotApplicable };
+    /// Unranked is for one that is not known to be wrong, but cannot be set beside the others.
+    enum class State { Matches, Differs, Failed, NotApplicable, Unranked };
 
     std::string strategy;
     Params params{};
@@ -17,10 +23,13 @@ struct Row {
     std::vector<double> samplesUs{};  // Wall time a step. Only a row that matches is timed.
     std::vector<double> gpuSamplesUs{};
     LaunchCounts counts{};
-    std::int64_t steps = 0;           // That the loop ran.
-    std::optional<double> setupUs{};  // For building a graph, which the samples leave out.
+    std::int64_t steps = 0;                 // That it ran.
+    std::optional<double> setupUs{};        // For building its graphs, which the samples leave out.
+    std::string note{};                     // On a choice that the lab made by trying.
+    std::vector<KernelTime> kernelTimes{};  // Only the reference has them.
 
     bool matches() const { return state == State::Matches; }
+    bool wentWrong() const { return state == State::Differs || state == State::Failed; }
     std::optional<Summary> summary() const;
     std::optional<Summary> gpuSummary() const;
 };
@@ -37,13 +46,24 @@ struct Comparison {
     bool isOfOriginal = false;  // Recorded for a sample whose text or options have been changed since.
     bool isRecorded = false;    // It comes from a result file, not from a run just now.
 
-    std::vector<std::string> swept{};  // The params that differ between rows.
+    std::vector<std::string> swept{};    // The params that differ between rows.
+    std::vector<std::string> kernels{};  // Of a step.
+    std::string doubt{};  // Why equal outputs or times prove too little to name a winner, as a clause.
 
     bool hasTimes() const { return device.kind == DeviceKind::Gpu; }
 };
 
 /// Where the figures come from: the device, and for a recording its driver and date.
 std::string provenance(const Comparison& comparison);
+
+/// What was run: the kernels, the params, the steps and the options.
+std::string describeWork(const Comparison& comparison);
+
+/// The time that a step's kernels take by themselves, at a row's params.
+std::optional<double> kernelUsAt(const Comparison& comparison, const Row& row);
+
+/// "In kernels, a step: apply 2.10 µs, turn 1.30 µs". Empty where that is not known, and for a sweep.
+std::string describeKernelTimes(const Comparison& comparison);
 
 /// How many runs of the whole loop repay a row's set-up, against the fastest row at its params that needs
 /// none. Nothing if it has no set-up, or is no faster.

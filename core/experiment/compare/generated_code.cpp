@@ -1,11 +1,10 @@
 #include "core/experiment/compare/generated_code.h"
 
-#include "core/base/data/expression.h"
-#include "core/base/text/demangle.h"
 #include "core/base/text/embedded.h"
 #include "core/base/text/strings.h"
 #include "core/code/cpp/tokens.h"
-#include "core/experiment/plan/launches.h"
+#include "core/experiment/compare/step_facts.h"
+#include "core/experiment/compare/step_statements.h"
 
 #include <fmt/core.h>
 
@@ -14,52 +13,131 @@
 namespace kernellab {
 namespace {
 
-/// LabLoop of prelude.cu.
-struct LoopParameter {
-    Dim3 grid, block;
-    std::uint32_t sharedBytes;
-    std::int32_t steps;
-    std::uint64_t state, watched;
-    double limit, reset;
+/// By their marks in the pieces. A mark that fills a line takes the line's end with it.
+using Fillings = std::vector<std::pair<std::string, std::string>>;
+
+std::string filled(std::string text, const Fillings& fillings) {
+    for (const auto& [mark, filling] : fillings)
+        text = replaceAll(text, mark, filling);
+    return text;
+}
+
+/// A launch that reads an element begins a new stage.
+int stageOfLaunch(const Loop& loop, int launch) {
+    return static_cast<int>(std::count_if(loop.launches.begin() + 1, loop.launches.begin() + launch + 1,
+                                          [](const Launch& one) { return !one.elementsRead().empty(); }));
+}
+
+/// Division is slow, so it is left out for the axes that a grid does not have.
+std::string blockIndexFromNext(const Launch& launch) {
+    const auto has = [&launch](std::uint32_t axis) {
+        return launch.grid[axis] > 1 || std::ranges::count(launch.gridSlots, axis, &StepSlot::offset) > 0;
+    };
+    if (has(2))
+        return "next % grid.x, next / grid.x % grid.y, next / grid.x / grid.y";
+    return has(1) ? "next % grid.x, next / grid.x, 0" : "next, 0, 0";
+}
+
+Fillings fillingsOfLaunch(const CodeSubject& subject, int index) {
+    const Launch& launch = subject.loop.launches[index];
+    std::string declarations;
+    std::vector<std::string> types;
+    std::vector<std::string> arguments;
+    for (const ArgumentMember& member : membersOf(subject, index)) {
+        declarations += fmt::format("    {} {};\n", member.type, member.name);
+        types.push_back(member.type);
+        arguments.push_back("launch.a." + member.name);
+    }
+    const std::string comma = types.empty() ? "" : ", ";
+    const bool isElsewhere =
+        homeOf(subject.program, launch.kernel) != homeOf(subject.program, subject.loop.launches[0].kernel);
+    return {{"@I@", std::to_string(index)},
+            {"@KERNEL@", subject.loop.kernelNames[index]},
+            {"@CALLEE@", isElsewhere ? launch.kernel : subject.loop.kernelNames[index]},
+            {"@DECLARATION@\n", isElsewhere ? fmt::format("extern \"C\" __global__ void {}({});\n",
+                                                          launch.kernel, join(types, ", "))
+                                            : ""},
+            {"@MEMBERS@\n", declarations},
+            {"@CHANGES@\n", changesInStep(subject, index)},
+            {"@SKIP_IF_EMPTY@\n",
+             launch.gridSlots.empty()
+                 ? ""
+                 : "  if (launch.grid.x == 0 || launch.grid.y == 0 || launch.grid.z == 0) return;\n"},
+            {"@BARRIER_AFTER_READING@\n", launch.elementsRead().empty()
+                                              ? ""
+                                              : "  lab_grid_barrier(&loop.state->counter, expected);  // "
+                                                "Before any block changes what was read.\n"},
+            {"@BLOCK_INDEX@", blockIndexFromNext(launch)},
+            {"@STAGE@", std::to_string(stageOfLaunch(subject.loop, index))},
+            {"@ARGUMENTS@", join(arguments, ", ")},
+            {"@MORE_ARGUMENTS@", comma + join(arguments, ", ")},
+            {"@PARAMETER_TYPES@", join(types, ", ")},
+            {"@MORE_PARAMETER_TYPES@", comma + join(types, ", ")}};
+}
+
+Fillings fillingsOfLoop(const CodeSubject& subject) {
+    const Loop& loop = subject.loop;
+    std::string members;
+    for (std::size_t i = 0; i < loop.launches.size(); ++i)
+        members += fmt::format("  LabLaunch{0} launch{0};\n", i);
+    for (const int buffer : subject.parameter.pointedTo())
+        members += fmt::format("  void* {};\n", pointerMember(subject, buffer));
+    return {
+        {"@LOOP_MEMBERS@\n", members},
+        {"@LOOP_BYTES@", std::to_string(subject.parameter.bytes())},
+        {"@UNTIL@\n", untilTest(subject)},
+        {"@READYING@\n", readyingForStep(subject)},
+        {"@LARGE_ZEROS@\n", largeZeros(subject)},
+        {"@CLEARING_SHAPE@",
+         fmt::format("{}, {}", blocksForClearing(loop, subject.buffers), kThreadsForClearing)},
+        {"@STAGES@", std::to_string(stageOfLaunch(loop, static_cast<int>(loop.launches.size()) - 1) + 1)}};
+}
+
+/// A line of a piece may begin with @EACH@, to be written for each launch, or with a condition.
+class PieceWriter {
+public:
+    explicit PieceWriter(const CodeSubject& subject) : ofLoop_(fillingsOfLoop(subject)) {
+        const Repetition& repeat = subject.loop.repeat;
+        for (int launch = 0; launch < std::ssize(subject.loop.launches); ++launch)
+            ofLaunches_.push_back(fillingsOfLaunch(subject, launch));
+        conditions_ = {{"@IF_UNTIL@", repeat.until.has_value()},
+                       {"@IF_NO_UNTIL@", !repeat.until},
+                       {"@IF_ZERO@", !repeat.zero.empty()},
+                       {"@IF_CHORES@", repeat.until || !repeat.zero.empty()},
+                       {"@IF_LARGE@", blocksForClearing(subject.loop, subject.buffers) > 0},
+                       {"@IF_MIXED@", hasMixedBlocks(subject.loop)}};
+    }
+
+    std::string write(const CodePiece& piece) const {
+        std::string text;
+        for (const std::string_view line :
+             split(trim(embeddedText("resources/strategies/" + piece.name + ".cu")), '\n'))
+            text += expanded(line);
+        return filled(filled(text, ofLoop_), ofLaunches_[piece.launch]);
+    }
+
+private:
+    std::string expanded(std::string_view line) const {
+        for (const auto& [mark, holds] : conditions_)
+            if (line.starts_with(mark))
+                return holds ? std::string(line.substr(mark.size())) + "\n" : "";
+        constexpr std::string_view kEach = "@EACH@";
+        if (!line.starts_with(kEach))
+            return std::string(line) + "\n";
+        std::string lines;
+        for (const Fillings& launch : ofLaunches_)
+            lines += filled(std::string(line.substr(kEach.size())), launch) + "\n";
+        return lines;
+    }
+
+    Fillings ofLoop_;
+    std::vector<Fillings> ofLaunches_;
+    std::map<std::string_view, bool> conditions_;
 };
 
-std::string strategyPiece(std::string_view name) {
-    return std::string(embeddedText(fmt::format("resources/strategies/{}.cu", name)));
-}
-
-/// A type from the declaration's own text may not be visible at the end of the file.
-bool isNameable(const Symbol& kernel, const Parameter& parameter) {
-    return !parameter.type.empty() && parameter.type.find_first_of("({") == std::string::npos &&
-           (parseFunctionName(kernel.name).isMangled || builtInType(replaceAll(parameter.type, "*", " ")));
-}
-
-/// Sets the arguments, or fields of them, that depend on the step's index.
-std::string stepAssignments(const Loop& loop, const Symbol& kernel, const std::vector<std::string>& members) {
-    std::string code;
-    for (const StepSlot& slot : loop.even.stepSlots) {
-        const std::string value =
-            Expression::parse(slot.expression, slot.params, "step")->source("(long long)step");
-        const auto owner = std::ranges::find_if(
-            kernel.parameters, [&slot](const Parameter& p) { return slot.offset < p.offset + p.size; });
-        const std::string& member = members[owner - kernel.parameters.begin()];
-        code += owner->scalar ? fmt::format("  {0} = (decltype({0})){1};\n", member, value)
-                              : fmt::format("  *({}*)((char*)&{} + {}) = {};\n", scalarType(slot.scalar).name,
-                                            member, slot.offset - owner->offset, value);
-    }
-    return code;
-}
-
-std::string untilCheck(const std::optional<Until>& until) {
-    if (!until)
-        return {};
-    const std::string value = fmt::format("*(volatile {}*)loop.watched", scalarType(until->scalar).name);
-    return fmt::format("  if ({} {} loop.limit) return false;\n", value, until->test) +
-           (until->reset ? fmt::format("  {} = loop.reset;\n", value) : "");
-}
-
 /// A user's `#define steps 100` must not reach into the generated code.
-std::string undefineClashes(const Program& program, const std::string& templates,
-                            const std::string& kernelName) {
+std::string undefineClashes(const Program& program, const std::string& generated,
+                            const std::string& usersWords) {
     std::set<std::string> macros;
     const auto collect = [&macros](const SourceFile& file) {
         for (const Token& token : tokenize(file.text))
@@ -75,10 +153,10 @@ std::string undefineClashes(const Program& program, const std::string& templates
     }
     for (const std::string& define : program.options.defines)
         macros.insert(define.substr(0, define.find('=')));
-    for (const Token& token : codeTokens(kernelName))
+    for (const Token& token : codeTokens(usersWords))
         macros.erase(std::string(token.text));
     std::string code;
-    for (const Token& token : codeTokens(templates))
+    for (const Token& token : codeTokens(generated))
         if (macros.erase(std::string(token.text)) > 0)
             code += fmt::format("#undef {}\n", token.text);
     return code;
@@ -86,62 +164,28 @@ std::string undefineClashes(const Program& program, const std::string& templates
 
 }  // namespace
 
-std::string generateCode(const Program& program, const Loop& loop, const std::vector<std::string>& pieces) {
-    const Symbol& kernel = *program.findSymbol(loop.even.kernel);
-    std::string declarations;
-    std::string types;
-    std::vector<std::string> members;
-    for (const Parameter& parameter : kernel.parameters) {
-        std::string type = parameter.type;
-        if (!isNameable(kernel, parameter))
-            type = fmt::format("LabParameter<{}, decltype(&::{})>::Type", members.size(), loop.kernelName);
-        else if (type.starts_with("const ") && !contains(type, "*"))
-            type.erase(0, 6);
-        const std::string name =
-            parameter.name.empty() ? fmt::format("argument{}", members.size() + 1) : parameter.name;
-        members.push_back("a." + name);
-        declarations += fmt::format("  {} {};\n", type, name);
-        types += ", " + type;
+std::string generateCode(const CodeSubject& subject, const std::vector<CodePiece>& pieces) {
+    std::vector<CodePiece> all;
+    std::string usersWords = join(subject.loop.kernelNames, " ");
+    for (int launch = 0; launch < std::ssize(subject.loop.launches); ++launch) {
+        all.push_back({"arguments", launch});
+        for (const ArgumentMember& member : membersOf(subject, launch))
+            usersWords += " " + member.type;
     }
+    if (contains(usersWords, "LabParameter<"))
+        all.insert(all.begin(), {"deduce"});
+    if (contains(usersWords, "LabBytes<"))
+        all.insert(all.begin(), {"opaque"});
+    all.push_back({"prelude"});
+    for (const CodePiece& piece : pieces)
+        if (std::ranges::count(all, piece) == 0)
+            all.push_back(piece);
 
-    std::string code =
-        (contains(types, "LabParameter<") ? strategyPiece("deduce") + "\n" : "") + strategyPiece("prelude");
-    std::set<std::string> added;
-    for (const std::string& piece : pieces)
-        if (added.insert(piece).second)
-            code += "\n" + strategyPiece(piece);
-    code.insert(0, undefineClashes(program, code, loop.kernelName));
-    const std::pair<const char*, std::string> fillings[] = {
-        {"@MEMBERS@\n", declarations},
-        {"@STEP_ARGUMENTS@\n", stepAssignments(loop, kernel, members)},
-        {"@UNTIL@\n", untilCheck(loop.until)},
-        {"@ARGUMENTS@", join(members, ", ")},
-        {"@MORE_ARGUMENTS@", (members.empty() ? "" : ", ") + join(members, ", ")},
-        {"@PARAMETER_TYPES@", types},
-        {"@KERNEL@", loop.kernelName}};
-    for (const auto& [mark, text] : fillings)
-        code = replaceAll(code, mark, text);
-    return code;
-}
-
-Launch generatedLaunch(const Symbol& kernel, const Loop& loop, int stateBuffer) {
-    Launch launch = blankLaunch(kernel);
-    launch.where = loop.even.where;
-    // A struct of the step's parameters is laid out just as the parameters are.
-    for (const auto& [offset, step] :
-         {std::pair(launch.offsets[0], &loop.even), std::pair(launch.offsets[1], &loop.odd)}) {
-        std::ranges::copy(step->parameters, &launch.parameters[offset]);
-        for (const PointerSlot& slot : step->pointers)
-            launch.pointers.push_back({offset + slot.offset, slot.buffer});
-    }
-    const Until until = loop.until.value_or(Until());
-    storeAs(&launch.parameters[launch.offsets[2]],
-            LoopParameter{loop.even.grid, loop.even.block, loop.even.sharedBytes,
-                          static_cast<std::int32_t>(loop.steps), 0, 0, until.limit, until.reset.value_or(0)});
-    launch.pointers.push_back({launch.offsets[2] + offsetof(LoopParameter, state), stateBuffer});
-    if (loop.until)
-        launch.pointers.push_back({launch.offsets[2] + offsetof(LoopParameter, watched), until.buffer});
-    return launch;
+    const PieceWriter writer(subject);
+    std::string code;
+    for (const CodePiece& piece : all)
+        code += (code.empty() ? "" : "\n") + writer.write(piece);
+    return undefineClashes(subject.program, code, usersWords) + code;
 }
 
 }  // namespace kernellab

@@ -1,20 +1,27 @@
 #pragma once
 
-#include "core/experiment/plan/plan.h"
+#include "core/experiment/compare/loop_parameter.h"
 
 namespace kernellab {
 
-/// The function that generated kernels call, and whose body is made from the step's PTX.
-constexpr const char* kStepFunction = "lab_step_block";
+/// A file of resources/strategies. Some are written once for each launch of the step that needs them.
+struct CodePiece {
+    std::string name;
+    int launch = 0;
 
-/// The words of the LabState that generated kernels share. The first is the error of a lost launch.
-constexpr int kStateWords = 3;
+    bool operator==(const CodePiece&) const = default;
+};
 
-/// CUDA C++ to append to the file that defines the step: the prelude, then the named pieces of
-/// resources/strategies, each once. It holds no sizes, so it serves any params.
-std::string generateCode(const Program& program, const Loop& loop, const std::vector<std::string>& pieces);
+/// What code is generated for.
+struct CodeSubject {
+    const Program& program;
+    const Loop& loop;
+    const std::vector<BufferSpec>& buffers;
+    const LoopParameter& parameter;
+};
 
-/// A launch of one thread of a generated kernel, with its first three parameters filled in.
-Launch generatedLaunch(const Symbol& kernel, const Loop& loop, int stateBuffer);
+/// CUDA C++ to append to the file that defines the step's first kernel: what all pieces need, and then
+/// those, each once. Grids and fixed arguments are not in it.
+std::string generateCode(const CodeSubject& subject, const std::vector<CodePiece>& pieces);
 
 }  // namespace kernellab

@@ -41,7 +41,12 @@ Json rowJson(const Row& row) {
             {"host_waits", row.counts.hostWaits},
             {"device_launches", orNull(row.counts.deviceLaunches)},
             {"state", nameOf(row.state)},
-            {"reason", row.reason}};
+            {"reason", row.reason},
+            {"total_us", summary ? Json(summary->median * static_cast<double>(row.steps)) : Json()},
+            {"note", row.note},
+            {"kernel_us", arrayOf(row.kernelTimes, [](const KernelTime& time) {
+                 return Json{{"kernel", time.kernel}, {"us_per_step", time.us}};
+             })}};
 }
 
 std::string dumpJson(const Json& json) {

@@ -1,12 +1,13 @@
 #include "core/experiment/compare/referee.h"
 
-#include "core/analysis/logs/run_faults.h"
 #include "core/base/text/stopwatch.h"
 #include "core/base/text/strings.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 namespace kernellab {
 namespace {
@@ -16,115 +17,195 @@ constexpr int kMaxRounds = 1000;
 constexpr double kWantedNoise = 0.01;
 constexpr double kBatchSeconds = 0.1;
 
-}  // namespace
+/// Stands for a strategy's name while the simulator runs the reference in another order.
+constexpr const char* kOtherOrder = "the other order";
 
-Referee::Referee(RunnerClient& runner, const Contest& contest, const Params& params, double timeoutSeconds,
-                 const Control& control)
-    : runner_(runner), contest_(contest), params_(params), timeoutSeconds_(timeoutSeconds),
-      control_(control) {}
-
-void Referee::judge(const protocol::Outcome& outcome, Row& row) {
-    Finding finding;
-    row.counts = outcome.counts;
-    if (outcome.lostLaunchError != 0 || !outcome.failedLaunches.empty()) {
-        finding =
-            outcome.failedLaunches.empty() ? lostLaunch(outcome.lostLaunchError) : outcome.failedLaunches[0];
-        row.state = Row::State::Failed;
-    } else if (const auto& mismatch = outcome.mismatch) {
-        finding = error("output-mismatch"_id,
-                        fmt::format("{}[{}] is {}, where {} gives {} ({} in all).",
-                                    contest_.buffers[mismatch->buffer].name, mismatch->element,
-                                    mismatch->found, kReferenceStrategy, mismatch->expected,
-                                    counted(mismatch->differing, "element differs", "elements differ")));
-        row.state = Row::State::Differs;
-    } else {
-        return;
-    }
-    row.reason = finding.message;
-    row.samplesUs.clear();
-    row.gpuSamplesUs.clear();
-    finding.message = row.strategy + ": " + finding.message;
-    if (finding.where.line == 0 || !isOwnParent(row.strategy))
-        finding.where = contest_.strategies[&row - rows_.data()].schedule.launches[0].where;
-    findings_.push_back(std::move(finding));
+bool isOfStrategy(const Findings& failure) {
+    return !hasFinding(failure, "stopped"_id) && !hasFinding(failure, "remote-lost"_id);
 }
 
-Status Referee::verify(const std::map<std::string, Findings>& lost) {
-    const std::string reference(kReferenceStrategy);
-    for (const Strategy& strategy : contest_.strategies) {
-        if (!strategy.whyNot.empty()) {
-            rows_.push_back({.strategy = strategy.name,
-                             .params = params_,
-                             .state = Row::State::NotApplicable,
-                             .reason = strategy.whyNot});
-            continue;
+}  // namespace
+
+Referee::Referee(Venue venue, const Contest& contest, Params params, Observations observed)
+    : venue_(std::move(venue)), contest_(contest), params_(std::move(params)), observed_(std::move(observed)),
+      judge_(contest, venue_.device.kind) {}
+
+Status Referee::hold(double budgetSeconds, const std::function<void()>& afterBatch) {
+    // A fault or a hang takes the buffers with it, so the others start again without that strategy.
+    for (;;) {
+        running_.clear();
+        Status status = verify().and_then([&] { return measure(budgetSeconds, afterBatch); });
+        if (status || running_.empty() || !isOfStrategy(status.error()))
+            return status;
+        if (running_ == kReferenceStrategy) {
+            rows_.assign({{.strategy = running_,
+                           .params = params_,
+                           .state = Row::State::Failed,
+                           .reason = status.error()[0].message}});
+            return status;
         }
-        control_.report({"Checking " + strategy.name});
-        const bool isReference = strategy.name == reference;
-        auto outcome = runner_.ask<protocol::Outcome>(
-            protocol::Execute{.schedule = strategy.schedule,
-                              .startFrom = protocol::kInputs,
-                              .compareWith = isReference ? "" : reference,
-                              .keepAs = strategy.name,
-                              .tolerance = contest_.loop.tolerance,
-                              .loopName = strategy.name,
-                              .checks = isReference ? contest_.checks : std::vector<Check>()},
-            timeoutSeconds_, control_);
-        if (const std::string printed = runner_.takePrinted(); isReference)
-            printed_ = printed;
-        // Generated code needs more registers than the step, which a large block may not have.
-        if (!outcome && !isReference && !isOwnParent(strategy.name) &&
-            hasFinding(outcome.error(), "too-many-resources"_id)) {
-            rows_.push_back({strategy.name, params_, Row::State::NotApplicable, outcome.error()[0].message});
-            continue;
-        }
-        if (!outcome) {
-            if (!hasFinding(outcome.error(), "stopped"_id))
-                rows_.push_back({strategy.name, params_, Row::State::Failed, outcome.error()[0].message});
-            return Failure(outcome.error());
-        }
-        rows_.push_back({strategy.name, params_});
-        if (isReference)
-            steps_ = outcome->steps;
-        if (isReference && contest_.loop.until && steps_ == contest_.loop.steps)
-            findings_.push_back(
-                warning("until-not-reached"_id,
-                        fmt::format("The loop ran all of its {}: 'until' did not end it earlier.",
-                                    counted(steps_, "step")),
-                        contest_.loop.even.where));
-        append(findings_, outcome->failedChecks);
-        rows_.back().steps = steps_;
-        if (outcome->timing && outcome->timing->setupUs > 0)
-            rows_.back().setupUs = outcome->timing->setupUs;
-        if (const auto own = lost.find(strategy.name); own != lost.end())
-            append(outcome->failedLaunches, own->second);
-        judge(*outcome, rows_.back());
-        if (outcome->timing && rows_.back().matches())
-            roundSeconds_ += outcome->timing->wallUs * 1e-6;
+        observed_.failed[running_] = std::move(status.error());
     }
+}
+
+protocol::Execute Referee::fromInputs(const Schedule& schedule) const {
+    return {.schedule = schedule,
+            .startFrom = protocol::kInputs,
+            .outputs = {.buffers = contest_.outputs, .tolerance = contest_.loop.tolerance}};
+}
+
+Result<protocol::Outcome> Referee::execute(const protocol::Execute& request) {
+    auto outcome = venue_.runner.ask<protocol::Outcome>(request, venue_.timeoutSeconds, venue_.control);
+    if (const std::string printed = venue_.runner.takePrinted(); request.loopName == kReferenceStrategy)
+        printed_ += printed;
+    return outcome;
+}
+
+Status Referee::verify() {
+    rows_.clear();
+    judge_ = Judge(contest_, venue_.device.kind);
+    roundSeconds_ = 0;
+    hasRepeatedMore_ = false;
+    const Status loaded = venue_.load();
+    printed_ = venue_.runner.takePrinted();
+    KL_CHECK(Status(loaded));
+    for (const Strategy& strategy : contest_.strategies) {
+        Row row{.strategy = strategy.name, .params = params_};
+        if (!strategy.whyNot.empty()) {
+            row.state = Row::State::NotApplicable;
+            row.reason = strategy.whyNot;
+        } else if (!strategy.whyNotBuilt.empty()) {
+            judge_.failRow(strategy, {error("compiler"_id, strategy.whyNotBuilt)}, row);
+        } else if (const auto failure = observed_.failed.find(strategy.name);
+                   failure != observed_.failed.end()) {
+            judge_.failRow(strategy, failure->second, row);
+        } else {
+            running_ = strategy.name;
+            venue_.control.report({"Checking " + strategy.name});
+            KL_CHECK(strategy.name == kReferenceStrategy ? verifyReference(row) : verifyRival(strategy, row));
+        }
+        rows_.push_back(std::move(row));
+    }
+    if (!judge_.hasUnverifiedOutput())
+        return {};
+    running_ = kReferenceStrategy;
+    protocol::Execute request = fromInputs(contest_.strategies[0].schedule);
+    request.compareWith = protocol::kInputs;
+    KL_ASSIGN(const protocol::Outcome outcome, execute(request));
+    std::set<int> changed;
+    for (const protocol::Mismatch& mismatch : outcome.mismatches)
+        changed.insert(mismatch.buffer);
+    judge_.conclude(changed);
+    return {};
+}
+
+void Referee::takeRun(const Strategy& strategy, protocol::Outcome& outcome, Row& row) {
+    row.counts = outcome.counts;
+    row.steps = isOwnParent(strategy.name) ? rows_[0].steps : outcome.steps;
+    if (outcome.timing && outcome.timing->setupUs > 0)
+        row.setupUs = outcome.timing->setupUs;
+    if (venue_.device.kind == DeviceKind::Cpu)
+        observed_.gridCounts[strategy.name] = outcome.gridCounts;
+    append(outcome.failedLaunches, observed_.lostLaunches[strategy.name]);
+    judge_.judgeLaunches(strategy, outcome, row);
+    judge_.judgeOutput(strategy, outcome.mismatches, row);
+    judge_.judgeCounts(strategy, observed_.gridCounts[std::string(kReferenceStrategy)],
+                       observed_.gridCounts[strategy.name], row);
+    if (outcome.timing && row.matches())
+        roundSeconds_ += outcome.timing->wallUs * 1e-6;
+}
+
+Status Referee::verifyReference(Row& row) {
+    const Strategy& reference = contest_.strategies[0];
+    protocol::Execute request = fromInputs(reference.schedule);
+    request.keepAs = request.loopName = reference.name;
+    request.looksForNonFinite = true;
+    request.checks = contest_.checks;
+    KL_ASSIGN(protocol::Outcome outcome, execute(request));
+    judge_.takeReference(outcome);
+    takeRun(reference, outcome, row);
+    row.kernelTimes = observed_.kernelTimes;
+    return repeatReference(1);
+}
+
+Status Referee::repeatReference(int times) {
+    protocol::Execute request = fromInputs(contest_.strategies[0].schedule);
+    request.compareWith = kReferenceStrategy;
+    // A step may count on the order of its blocks to end at all. That is for Run to show.
+    const bool reorders = venue_.device.kind == DeviceKind::Cpu && !observed_.failed.contains(kOtherOrder);
+    if (reorders)
+        request.order = Order{.kind = venue_.order.kind == Order::Kind::Reverse ? Order::Kind::Forward
+                                                                                : Order::Kind::Reverse};
+    const std::string earlier = std::exchange(running_, reorders ? kOtherOrder : kReferenceStrategy);
+    for (int done = 0; done < times && !judge_.referenceVaries(); ++done) {
+        KL_ASSIGN(const protocol::Outcome outcome, execute(request));
+        judge_.takeVariation(outcome.mismatches);
+    }
+    running_ = earlier;
+    return {};
+}
+
+/// Fewer blocks make the grid barrier cheaper, and more hide the latency of memory.
+Result<Schedule> Referee::withBestResidency(Schedule schedule, Row& row) {
+    constexpr std::size_t kMostTried = 4;
+    std::vector<std::string> tried;
+    std::tuple<double, int, std::uint32_t> best(INFINITY, 0, 0);
+    for (int& limit = schedule.launches[0].mostBlocksPerSm; tried.size() < kMostTried;) {
+        std::uint32_t blocks = 0;
+        for (int run = 0; run < 3; ++run) {
+            KL_ASSIGN(const protocol::Outcome outcome, execute(fromInputs(schedule)));
+            blocks = outcome.residentBlocks;
+            best = std::min(best, {outcome.timing.value_or(protocol::Timing()).wallUs, limit, blocks});
+        }
+        tried.push_back(std::to_string(blocks));
+        limit = static_cast<int>(std::bit_floor((blocks - 1) / venue_.device.multiprocessors));
+        if (limit == 0)
+            break;
+    }
+    schedule.launches[0].mostBlocksPerSm = std::get<1>(best);
+    if (tried.size() > 1)
+        row.note =
+            fmt::format("{} resident blocks were the fastest of {}.", std::get<2>(best), join(tried, ", "));
+    return schedule;
+}
+
+Status Referee::verifyRival(const Strategy& strategy, Row& row) {
+    constexpr int kFurtherRuns = 3;
+    protocol::Execute request = fromInputs(strategy.schedule);
+    if (strategy.schedule.launches[0].shrinksToFit && venue_.device.kind == DeviceKind::Gpu) {
+        KL_ASSIGN(request.schedule, withBestResidency(strategy.schedule, row));
+    }
+    request.compareWith = kReferenceStrategy;
+    request.keepAs = request.loopName = strategy.name;
+    KL_ASSIGN(protocol::Outcome outcome, execute(request));
+    if (!outcome.mismatches.empty() && venue_.device.kind == DeviceKind::Gpu &&
+        !std::exchange(hasRepeatedMore_, true))
+        KL_CHECK(repeatReference(kFurtherRuns));
+    takeRun(strategy, outcome, row);
     return {};
 }
 
 Status Referee::sample(int rounds) {
     protocol::Sample request{.rounds = rounds};
-    std::vector<Row*> timed;
+    std::vector<std::size_t> timed;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
         if (rows_[i].matches()) {
             request.loops.push_back(rows_[i].strategy);
-            timed.push_back(&rows_[i]);
+            timed.push_back(i);
         }
     }
+    const Control watching{venue_.control.stop,
+                           [this](const Progress& progress) { running_ = progress.text; }};
     const Stopwatch clock;
-    KL_ASSIGN(const auto samples, runner_.ask<protocol::Samples>(
-                                      request, timeoutSeconds_ + 2 * rounds * roundSeconds_, control_));
+    KL_ASSIGN(const auto samples, venue_.runner.ask<protocol::Samples>(
+                                      request, venue_.timeoutSeconds + 2 * rounds * roundSeconds_, watching));
     roundSeconds_ = clock.seconds() / rounds;
-    const auto steps = static_cast<double>(steps_);
-    append(findings_, samples.disturbances);
+    append(disturbances_, samples.disturbances);
     for (std::size_t i = 0; i < timed.size(); ++i) {
-        Row& row = *timed[i];
+        Row& row = rows_[timed[i]];
         for (const protocol::Outcome& outcome : samples.byLoop.at(i)) {
-            if (row.matches())
-                judge(outcome, row);
+            judge_.judgeLaunches(contest_.strategies[timed[i]], outcome, row);
+            const auto steps = static_cast<double>(outcome.steps > 0 ? outcome.steps : row.steps);
             if (row.matches() && outcome.timing) {
                 row.samplesUs.push_back(outcome.timing->wallUs / steps);
                 row.gpuSamplesUs.push_back(outcome.timing->gpuUs / steps);
@@ -134,18 +215,16 @@ Status Referee::sample(int rounds) {
     return {};
 }
 
-bool Referee::isSettled() const {
-    return std::ranges::all_of(
-        rows_, [](const Row& row) { return row.samplesUs.empty() || row.summary()->noise() < kWantedNoise; });
-}
-
 Status Referee::measure(double budgetSeconds, const std::function<void()>& afterBatch) {
+    const auto isSettled = [](const Row& row) {
+        return row.samplesUs.empty() || row.summary()->noise() < kWantedNoise;
+    };
     const Stopwatch clock;
     for (int done = 0; roundSeconds_ > 0 && done < kMaxRounds;) {
-        if (done >= kMinRounds && (isSettled() || clock.seconds() >= budgetSeconds))
+        if (done >= kMinRounds && (std::ranges::all_of(rows_, isSettled) || clock.seconds() >= budgetSeconds))
             break;
-        control_.report({fmt::format("Timing: {}", counted(done, "sample")),
-                         std::min(1.0 * done / kMinRounds, clock.seconds() / budgetSeconds)});
+        venue_.control.report({fmt::format("Timing: {}", counted(done, "sample")),
+                               std::min(1.0 * done / kMinRounds, clock.seconds() / budgetSeconds)});
         const int rounds = static_cast<int>(std::clamp(kBatchSeconds / roundSeconds_, 1.0, 1.0 * kMinRounds));
         KL_CHECK(sample(rounds));
         done += rounds;

@@ -1,47 +1,68 @@
 #pragma once
 
-#include "core/experiment/compare/comparison.h"
-#include "core/experiment/compare/strategies.h"
+#include "core/experiment/compare/judge.h"
 #include "core/runner/client/runner_client.h"
 
 namespace kernellab {
 
-/// Checks and times the strategies of a contest that a runner has set up.
+/// What is known of the strategies. On a GPU, most of it takes instrumented runs before the contest.
+struct Observations {
+    std::map<std::string, Findings> lostLaunches;  // By strategy.
+    std::map<std::string, GridCounts> gridCounts;
+    std::map<std::string, Findings> failed;  // Those that took the runner with them.
+    std::vector<KernelTime> kernelTimes;
+};
+
+/// Checks and times the strategies of a contest.
 class Referee {
 public:
-    Referee(RunnerClient& runner, const Contest& contest, const Params& params, double timeoutSeconds,
-            const Control& control);
+    struct Venue {
+        RunnerClient& runner;
+        DeviceInfo device;
+        Order order;
+        double timeoutSeconds = 0;
+        const Control& control;
+        /// Loads the contest, and leaves its inputs in the snapshot protocol::kInputs.
+        std::function<Status()> load;
+    };
 
-    /// Runs each strategy once, which also warms it up, and compares its output with the reference's.
-    /// `lost` has the launches of the user's own code that failed, by strategy, where the device does not
-    /// tell.
-    Status verify(const std::map<std::string, Findings>& lost);
+    Referee(Venue venue, const Contest& contest, Params params, Observations observed);
 
-    /// Samples the strategies that match, in turn, until their noise is under 1 % or `budgetSeconds` are
-    /// spent.
-    /// Calls `afterBatch` whenever the rows have new samples.
-    Status measure(double budgetSeconds, const std::function<void()>& afterBatch);
+    /// Runs each strategy once, which also warms it up, and compares its output with the reference's. Then
+    /// samples those that match, in turn, until their noise is under 1 % or `budgetSeconds` are spent.
+    /// Calls `afterBatch` whenever the rows have new samples. It fails only if the reference does, or on
+    /// Stop.
+    Status hold(double budgetSeconds, const std::function<void()>& afterBatch);
 
     /// As far as the contest has come, also after a failure.
     const std::vector<Row>& rows() const { return rows_; }
-    const Findings& findings() const { return findings_; }
+    const Judge& judge() const { return judge_; }
+    const Findings& disturbances() const { return disturbances_; }
     const std::string& printed() const { return printed_; }
 
 private:
-    void judge(const protocol::Outcome& outcome, Row& row);
+    protocol::Execute fromInputs(const Schedule& schedule) const;
+    Result<protocol::Outcome> execute(const protocol::Execute& request);
+    Status verify();
+    Status verifyReference(Row& row);
+    Status repeatReference(int times);
+    Status verifyRival(const Strategy& strategy, Row& row);
+    Result<Schedule> withBestResidency(Schedule schedule, Row& row);
+    void takeRun(const Strategy& strategy, protocol::Outcome& outcome, Row& row);
+    Status measure(double budgetSeconds, const std::function<void()>& afterBatch);
     Status sample(int rounds);
-    bool isSettled() const;
 
-    RunnerClient& runner_;
+    Venue venue_;
     const Contest& contest_;
     Params params_;
-    double timeoutSeconds_;
-    const Control& control_;
+    Observations observed_;
+    Judge judge_;
     std::vector<Row> rows_;
-    Findings findings_;
+    Findings disturbances_;
     std::string printed_;
+    std::string running_;  // The strategy to blame for a failure.
     double roundSeconds_ = 0;
-    std::int64_t steps_ = 0;  // That the reference ran.
+    bool hasRepeatedMore_ = false;
 };
 
 }  // namespace kernellab

@@ -19,7 +19,8 @@ Row rowFrom(const Json& json) {
                                                  ? Number::ofReal(param.value())
                                                  : Number::ofInteger(param.value());
     row.state = Row::State::Failed;
-    for (const auto state : {Row::State::Matches, Row::State::Differs, Row::State::NotApplicable})
+    for (const auto state :
+         {Row::State::Matches, Row::State::Differs, Row::State::NotApplicable, Row::State::Unranked})
         if (json.at("state").get<std::string>() == nameOf(state))
             row.state = state;
     json.at("reason").get_to(row.reason);
@@ -35,6 +36,11 @@ Row rowFrom(const Json& json) {
     row.steps = json.at("steps");
     if (!json.at("setup_us").is_null())
         row.setupUs = json.at("setup_us").get<double>();
+    // Not every file of this format has these.
+    row.note = json.value("note", "");
+    for (const Json& time : json.value("kernel_us", Json::array()))
+        row.kernelTimes.push_back(
+            {time.at("kernel").get<std::string>(), time.at("us_per_step").get<double>()});
     return row;
 }
 
@@ -57,6 +63,8 @@ Comparison comparisonFrom(const Json& json) {
     for (const Json& row : json.at("rows"))
         comparison.rows.push_back(rowFrom(row));
     json.at("swept").get_to(comparison.swept);
+    comparison.kernels = json.value("kernels", std::vector<std::string>());
+    comparison.doubt = json.value("doubt", "");
     comparison.isRecorded = true;
     return comparison;
 }
@@ -75,6 +83,8 @@ std::string toResultFile(const Comparison& comparison) {
                                          })},
                      {"code", comparison.code},
                      {"swept", comparison.swept},
+                     {"kernels", comparison.kernels},
+                     {"doubt", comparison.doubt},
                      {"rows", arrayOf(comparison.rows, rowJson)}});
 }
 

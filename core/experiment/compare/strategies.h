@@ -8,19 +8,26 @@ struct Strategy {
     std::string name;
     Schedule schedule{};
     std::string code{};            // What the lab wrote for it.
-    std::string whyNot{};          // Set if it cannot apply to this step.
-    bool existsOnlyAsPtx = false;  // Its code calls the step's body, which no compiler can do for it.
+    std::string whyNot{};          // Set if it cannot apply to this step,
+    std::string whyNotBuilt{};     // or should, but its code does not build.
+    bool existsOnlyAsPtx = false;  // It holds a kernel's rewritten body, which no compiler can make for it.
+    std::set<std::string> countedKernels{};  // Of an own parent: it must launch these as often as the loop.
+
+    bool canRun() const { return whyNot.empty() && whyNotBuilt.empty(); }
 };
 
 /// Every way to run a plan's loop, in one module.
 struct Contest {
-    std::shared_ptr<const Program> program;  // The user's, with the generated parents.
+    std::shared_ptr<const Program> program;  // The user's, with the generated kernels.
     std::vector<BufferSpec> buffers;         // The plan's, then the lab's own.
-    std::vector<Strategy> strategies;        // The reference comes first.
+    std::vector<Launch> setup;
+    std::vector<Strategy> strategies;  // The reference comes first.
     Loop loop;
+    std::vector<int> outputs;  // The buffers that are compared.
     Limits limits;
     std::vector<Check> checks;
     Findings warnings;
+    std::string doubt;  // See Comparison::doubt.
 };
 
 /// The generated strategies, then the user's own parents. None for an experiment without a loop.

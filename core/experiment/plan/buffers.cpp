@@ -3,6 +3,7 @@
 #include "core/base/data/expression.h"
 #include "core/base/text/demangle.h"
 #include "core/base/text/strings.h"
+#include "core/experiment/block/keys.h"
 #include "core/experiment/plan/data_file.h"
 #include "core/experiment/plan/types.h"
 #include "core/experiment/plan/values.h"
@@ -146,7 +147,7 @@ Result<BufferSpec> declareVariable(const Setting& table, const PlanInputs& input
 
 Result<BufferSpec> declareBuffer(const Setting& table, const PlanInputs& inputs, Plan& plan) {
     const Params& params = plan.params;
-    KL_CHECK(table.allowOnly({"type", "count", "init", "seed", "set"}));
+    KL_CHECK(table.allowOnly(keysOfSection("buffer")));
     if (params.contains(table.key))
         return fail("invalid-experiment"_id, fmt::format("'{}' names both a param and a buffer.", table.key),
                     table.keyWhere);

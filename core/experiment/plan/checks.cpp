@@ -1,5 +1,6 @@
 #include "core/experiment/plan/checks.h"
 
+#include "core/experiment/block/keys.h"
 #include "core/experiment/plan/buffers.h"
 #include "core/experiment/plan/values.h"
 
@@ -24,7 +25,7 @@ Result<int> planExpected(const Setting& equals, const PlanInputs& inputs, const 
 }
 
 Result<Check> planCheck(const Setting& table, const PlanInputs& inputs, Plan& plan) {
-    KL_CHECK(table.allowOnly({"buffer", "sorted", "sum", "equals", "tolerance"}));
+    KL_CHECK(table.allowOnly(keysOfSection("check")));
     KL_ASSIGN(const Setting* name, table.require("buffer"));
     Check check;
     check.where = name->where;

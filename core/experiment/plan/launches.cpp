@@ -48,14 +48,25 @@ Failure kernelNotFound(const Program& program, const std::string& written) {
                 names.empty() ? "" : fmt::format("Its kernels are: {}.", join(names, ", ")));
 }
 
-Result<Dim3> planExtent(const Setting& table, std::string_view key, const Params& params) {
+/// A dimension that changes from step to step goes to `slots`, if that is set, and counts as 1 here.
+Result<Dim3> planExtent(const Setting& table, std::string_view key, const Plan& plan,
+                        std::vector<StepSlot>* slots) {
     KL_ASSIGN(const Setting* setting, table.require(key));
     const std::vector<const Setting*> parts = setting->asList();
     if (parts.empty() || parts.size() > 3)
         return setting->mistake(fmt::format("'{}' is one number, or two or three in an array.", key));
     Dim3 extent{1, 1, 1};
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        KL_ASSIGN(extent[i], parts[i]->asInteger(params, 0, UINT32_MAX));
+        // Where a param is called `step`, a grid that has a value with it means that one.
+        const Result<std::int64_t> fixed = parts[i]->asInteger(plan.params, 0, UINT32_MAX);
+        if (slots && !fixed) {
+            KL_ASSIGN(auto slot, planStepSlot(*parts[i], i, Scalar::U32, plan));
+            if (slot) {
+                slots->push_back(std::move(*slot));
+                continue;
+            }
+        }
+        KL_ASSIGN(extent[i], fixed);
     }
     return extent;
 }
@@ -77,14 +88,15 @@ bool usesGridBarrier(const Program& program, const std::string& kernel) {
     return false;
 }
 
-Status planShape(const Setting& table, const Params& params, Launch& launch) {
-    KL_ASSIGN(launch.grid, planExtent(table, "grid", params));
-    KL_ASSIGN(launch.block, planExtent(table, "block", params));
-    if (const std::string problem = launchShapeProblem(launch.grid, launch.block); !problem.empty())
+Status planShape(const Setting& table, const Plan& plan, bool isStep, Launch& launch) {
+    KL_ASSIGN(launch.grid, planExtent(table, "grid", plan, isStep ? &launch.gridSlots : nullptr));
+    KL_ASSIGN(launch.block, planExtent(table, "block", plan, nullptr));
+    const Dim3 grid = isStep && volume(launch.grid) == 0 ? Dim3{1, 1, 1} : launch.grid;
+    if (const std::string problem = launchShapeProblem(grid, launch.block); !problem.empty())
         return fail("invalid-launch-config"_id, fmt::format("This launch cannot work: {}.", problem),
-                    table.find(launchShapeProblem(launch.grid, {1, 1, 1}).empty() ? "block" : "grid")->where);
+                    table.find(launchShapeProblem(grid, {1, 1, 1}).empty() ? "block" : "grid")->where);
     if (const Setting* shared = table.find("shared")) {
-        KL_ASSIGN(launch.sharedBytes, shared->asInteger(params, 0, INT32_MAX));
+        KL_ASSIGN(launch.sharedBytes, shared->asInteger(plan.params, 0, INT32_MAX));
     }
     return {};
 }
@@ -142,7 +154,7 @@ Result<Launch> planLaunch(const Setting& table, const PlanInputs& inputs, const 
     Launch launch = blankLaunch(*kernel);
     launch.where = name->where;
     launch.isCooperative = usesGridBarrier(inputs.program, kernel->name);
-    KL_CHECK(planShape(table, plan.params, launch));
+    KL_CHECK(planShape(table, plan, isStep, launch));
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const Setting& argument = *arguments[i];
         Parameter parameter = kernel->parameters[i];

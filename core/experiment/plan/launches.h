@@ -9,7 +9,7 @@ namespace kernellab {
 Result<const Symbol*> findKernel(const Program& program, const std::string& written,
                                  std::size_t argumentCount);
 
-/// A [[launch]], or the step of a [loop], checked against its kernel's signature.
+/// A launch, checked against its kernel's signature. One of a loop's step may have an empty grid.
 Result<Launch> planLaunch(const Setting& table, const PlanInputs& inputs, const Plan& plan, bool isStep);
 
 /// A launch of one thread whose parameters are laid out and zero.

@@ -2,22 +2,27 @@
 
 #include "core/compiler/program/program.h"
 #include "core/experiment/block/params.h"
-#include "core/runner/protocol/work.h"
+#include "core/runner/protocol/schedule.h"
 
 namespace kernellab {
 
 struct Loop {
-    Launch even, odd;        // The step, before and after the swap.
-    std::string kernelName;  // As C++ can name it from global scope.
-    std::int64_t steps = 0;
+    std::vector<Launch> launches;          // Of one step.
+    std::vector<std::string> kernelNames;  // Of those, as C++ can name them from global scope.
+    Repetition repeat;
+    std::optional<std::vector<int>> outputs;  // Nothing if all is compared.
     double tolerance = 0;
-    std::optional<Until> until;  // Then `steps` is the most that may run.
+
+    const Location& where() const { return launches[0].where; }
+    /// Step by step, with the host's own fills and copies between them.
+    Schedule onHost() const { return {.drive = Drive::HostSync, .launches = launches, .repeat = repeat}; }
 };
 
 /// An experiment with every number worked out, and every launch checked against its kernel.
 struct Plan {
     Params params;
     std::vector<BufferSpec> buffers;
+    std::vector<Launch> setup;
     std::vector<Launch> launches;
     std::optional<Loop> loop;
     Limits limits;

@@ -31,14 +31,13 @@ Status writeScalar(const Setting& setting, Scalar scalar, std::uint64_t offset, 
         return {};
     }
     if (isText && plan.findBuffer(setting.text))
-        return setting.mistake(
-            fmt::format("{} takes a number ({}), but '{}' is a buffer.", label, typeName, setting.text));
-    if (isText && sink.stepSlots) {
-        KL_ASSIGN(const Expression expression,
-                  setting.locate(Expression::parse(setting.text, plan.params, "step")));
-        if (expression.usesVariable()) {
-            sink.stepSlots->push_back(
-                {static_cast<std::uint32_t>(offset), scalar, setting.text, expression.constantsUsed()});
+        return setting.mistake(fmt::format(
+            "{} takes a number ({}), but '{}' is a buffer.{}", label, typeName, setting.text,
+            sink.stepSlots ? fmt::format(" For its first element, write {}[0].", setting.text) : ""));
+    if (sink.stepSlots) {
+        KL_ASSIGN(auto slot, planStepSlot(setting, offset, scalar, plan));
+        if (slot) {
+            sink.stepSlots->push_back(std::move(*slot));
             return {};
         }
     }
@@ -93,6 +92,34 @@ Status assignFields(const Setting& setting, const std::string& path, const Value
 }
 
 }  // namespace
+
+bool startsWithPlainNumber(const BufferSpec& buffer) {
+    const Scalar scalar = buffer.type.fields[0].scalar;
+    return buffer.type.isScalar() && buffer.count > 0 && scalar != Scalar::F16 && scalar != Scalar::BF16;
+}
+
+Result<std::optional<StepSlot>> planStepSlot(const Setting& setting, std::uint64_t offset, Scalar scalar,
+                                             const Plan& plan) {
+    if (setting.kind != Setting::Kind::Text)
+        return std::nullopt;
+    Params readable;
+    for (const BufferSpec& buffer : plan.buffers)
+        if (!buffer.internal && contains(setting.text, buffer.name) && startsWithPlainNumber(buffer))
+            readable[buffer.name].isReal = isReal(buffer.type.fields[0].scalar);
+    KL_ASSIGN(const Expression expression,
+              setting.locate(Expression::parse(setting.text, plan.params, "step", readable)));
+    if (!expression.usesVariable() && expression.elementsUsed().empty())
+        return std::nullopt;
+    StepSlot slot{.offset = static_cast<std::uint32_t>(offset),
+                  .scalar = scalar,
+                  .expression = setting.text,
+                  .params = expression.constantsUsed()};
+    for (const std::string& name : expression.elementsUsed()) {
+        const int buffer = *plan.findBuffer(name);
+        slot.elements.push_back({name, buffer, plan.buffers[buffer].type.fields[0].scalar});
+    }
+    return slot;
+}
 
 Result<int> findBuffer(const Setting& name, const Plan& plan) {
     KL_ASSIGN(const std::string text, name.asText());

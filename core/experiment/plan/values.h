@@ -19,6 +19,13 @@ Status writeValue(const Setting& setting, const ValueType& type, std::uint64_t o
 /// The setting for each of the type's fields; null for those that are left out.
 Result<std::vector<const Setting*>> settingsByField(const Setting& setting, const ValueType& type);
 
+/// Whether `until` and NAME[0] can read it.
+bool startsWithPlainNumber(const BufferSpec& buffer);
+
+/// Nothing for a setting that is the same in every step.
+Result<std::optional<StepSlot>> planStepSlot(const Setting& setting, std::uint64_t offset, Scalar scalar,
+                                             const Plan& plan);
+
 /// The index of the buffer that a setting names.
 Result<int> findBuffer(const Setting& name, const Plan& plan);
 

@@ -8,6 +8,7 @@
 #include "core/compiler/program/compiler.h"
 #include "core/experiment/trace/low_level_launches.h"
 #include "core/experiment/trace/record_code.h"
+#include "core/experiment/trace/stamps.h"
 #include "core/runner/protocol/device_records.h"
 
 #include <fmt/core.h>
@@ -42,19 +43,25 @@ std::string operandText(const ptx::Operand& operand) {
 /// Writes the additions to one function.
 class FunctionWriter {
 public:
-    FunctionWriter(const FunctionFlow& flow, Instrumented& result, std::optional<std::size_t> hostLaunches,
-                   TextEdits& edits)
-        : flow_(flow), function_(flow.function), result_(result), hostLaunches_(hostLaunches), edits_(edits) {
-    }
+    FunctionWriter(const FunctionFlow& flow, Instrumented& result, TextEdits& edits)
+        : flow_(flow), function_(flow.function), result_(result), hostLaunches_(result.hostLaunches),
+          edits_(edits) {}
 
     /// With `sharesSelf`, a kernel leaves its record's index where its device functions find it.
     void write(bool sharesSelf) {
         const bool stamps = hostLaunches_ && function_.isKernel;
-        if (flow_.launches.empty() && !stamps)
+        const bool counts = result_.firstGridCount && function_.isKernel;
+        if (flow_.launches.empty() && !stamps && !counts)
             return;
         insert(function_.bodyText.begin, kRecordRegisters);
-        if (stamps && !function_.instructions.empty())
-            insert(function_.bodyText.begin, entry(sharesSelf));
+        if (stamps || counts)
+            result_.kernels.push_back(function_.name);
+        if (stamps)
+            insert(function_.bodyText.begin, stampAtEntry(function_, result_.kernels.size(), sharesSelf));
+        if (counts)
+            insert(
+                function_.bodyText.begin,
+                countOfGrid((*result_.firstGridCount + result_.kernels.size() - 1) * sizeof(SiteFailures)));
         for (std::size_t index = 0; index < function_.instructions.size(); ++index) {
             const ptx::Instruction& instruction = function_.instructions[index];
             if (requestsBuffer(instruction))
@@ -62,7 +69,7 @@ public:
             else if (issuesLaunch(instruction))
                 insert(endOfCall(index), afterLaunch(index));
             else if (stamps && (instruction.mnemonic() == "ret" || instruction.mnemonic() == "exit"))
-                insert(instruction.text.begin, beforeExit(instruction));
+                insert(instruction.text.begin, stampBefore(instruction));
         }
     }
 
@@ -77,53 +84,6 @@ private:
                code[index + 1].scope == code[index].scope)
             ++index;
         return code[index].text.end;
-    }
-
-    std::string entry(bool sharesSelf) {
-        std::string text =
-            "ld.param.u32 %kl_self, [kl_record_index]; " + addressOfRecord("%kl_own", "%kl_self");
-        // Every thread writes the same value, so each can read it back without a barrier.
-        if (sharesSelf)
-            text += fmt::format("st.shared.u32 [{}], %kl_self; ", kSelfVariable);
-        const auto skipUnlessFirst = [](const char* special) {
-            return fmt::format("mov.u32 %kl_a, {0}.x; mov.u32 %kl_b, {0}.y; or.b32 %kl_a, %kl_a, %kl_b; "
-                               "mov.u32 %kl_b, {0}.z; or.b32 %kl_a, %kl_a, %kl_b; "
-                               "setp.ne.u32 %kl_p, %kl_a, 0; @%kl_p bra $kl_begun; ",
-                               special);
-        };
-        result_.kernels.push_back(function_.name);
-        text +=
-            skipUnlessFirst("%tid") +
-            fmt::format(
-                "mov.u64 %kl_t, %globaltimer; not.b64 %kl_t, %kl_t; red.global.max.u64 [%kl_own+{}], %kl_t; ",
-                offsetof(DeviceRecord, notStartNs)) +
-            skipUnlessFirst("%ctaid") +
-            fmt::format("st.global.u32 [%kl_own+{}], {}; ", offsetof(DeviceRecord, kernel),
-                        result_.kernels.size());
-        // The child copies its own arguments, which keeps that off the parent's path.
-        const std::vector<std::uint32_t> offsets = ptx::parameterOffsets(function_);
-        for (std::size_t i = 0; i < function_.parameters.size(); ++i) {
-            const ptx::Variable& parameter = function_.parameters[i];
-            const std::uint32_t step = parameter.align() % 4 == 0 && parameter.bytes() % 4 == 0 ? 4 : 1;
-            for (std::uint32_t at = 0; at < parameter.bytes() && offsets[i] + at < kTracedArgumentBytes;
-                 at += step)
-                text += fmt::format("ld.param.u{0} %kl_a, [{1}+{2}]; st.global.u{0} [%kl_own+{3}], %kl_a; ",
-                                    step * 8, parameter.name, at,
-                                    offsetof(DeviceRecord, arguments) + offsets[i] + at);
-        }
-        return text + "$kl_begun:";
-    }
-
-    /// One lane stamps for all that leave together.
-    static std::string beforeExit(const ptx::Instruction& exit) {
-        const std::string skip = exit.guard.empty() ? ""
-                                                    : fmt::format("@{}{} bra $kl_stays; ",
-                                                                  exit.guardNegated ? "" : "!", exit.guard);
-        return fmt::format(
-            "{{ {}activemask.b32 %kl_a; mov.u32 %kl_b, %lanemask_lt; and.b32 %kl_a, %kl_a, %kl_b; "
-            "setp.eq.u32 %kl_p, %kl_a, 0; "
-            "mov.u64 %kl_t, %globaltimer; @%kl_p red.global.max.u64 [%kl_own+{}], %kl_t; $kl_stays: }}",
-            skip, offsetof(DeviceRecord, endNs));
     }
 
     /// Stores into the record what the caller stored into one of the call's parameters.
@@ -202,19 +162,28 @@ private:
     TextEdits& edits_;
 };
 
-/// The first unit defines the lab's variables, and the others refer to them.
-std::string declarations(const Program& program, const Unit& unit, bool traces) {
-    std::size_t sites = 1;
-    for (const auto& any : program.units)
-        for (const ptx::Function& function : any->module.functions)
+std::size_t countSites(const Program& program) {
+    std::size_t sites = 0;
+    for (const auto& unit : program.units)
+        for (const ptx::Function& function : unit->module.functions)
             sites += std::ranges::count_if(function.instructions, requestsBuffer) +
                      std::ranges::count_if(function.instructions, isLowLevelLaunch);
+    return sites;
+}
+
+/// The first unit defines the lab's variables, and the others refer to them.
+std::string declarations(const Program& program, const Unit& unit, const Instrumented& wanted) {
+    std::size_t counts = countSites(program) + 1;
+    for (const auto& any : program.units)
+        counts += wanted.firstGridCount ? any->module.functions.size() : 0;
     const char* linkage = &unit == program.units[0].get() ? ".visible" : ".extern";
     std::string text = fmt::format(" {} .global .align 8 .b8 {}[{}];", linkage, kFailuresVariable,
-                                   sites * sizeof(SiteFailures));
-    if (traces)
-        text += fmt::format(" {0} .global .align 16 .b8 {1}[{2}]; {0} .shared .align 4 .u32 {3};", linkage,
-                            kRecordsVariable, (kMaxTracedGrids + 2) * sizeof(DeviceRecord), kSelfVariable);
+                                   counts * sizeof(SiteFailures));
+    if (wanted.hostLaunches)
+        text += fmt::format(" {0} .global .align 16 .b8 {1}[{2}]; {0} .global .align 8 .u64 {3}[{4}]; {0} "
+                            ".shared .align 4 .u32 {5};",
+                            linkage, kRecordsVariable, kRecordCount * sizeof(DeviceRecord), kEndsVariable,
+                            kEndArrays * kRecordCount, kSelfVariable);
     if (contains(unit.output.ptx, "__cudaCDP2") && !unit.module.find(kPeekFunction))
         text += fmt::format(" .extern .func (.param .b32 result) {}();", kPeekFunction);
     return text + " ";
@@ -245,27 +214,30 @@ Status checkRoomForTracing(const Program& program) {
     return {};
 }
 
-Result<Instrumented> instrument(const Program& program, std::optional<std::size_t> hostLaunches) {
-    Instrumented result;
+/// `result` comes with what is wanted.
+Result<Instrumented> instrument(const Program& program, Instrumented result) {
+    const std::optional<std::size_t> hostLaunches = result.hostLaunches;
     ProgramFlow flows(program);
     std::vector<UnitPointer> units;
     for (const auto& unit : program.units) {
         const std::string_view text = unit->output.ptx;
         const std::size_t afterHeader = std::min(text.find('\n', text.find(".address_size")), text.size());
         TextEdits edits;
-        edits.insert(afterHeader, declarations(program, *unit, hostLaunches.has_value()));
+        edits.insert(afterHeader, declarations(program, *unit, result));
         edits.insert(afterHeader, watchLowLevelLaunches(*unit, hostLaunches, result, edits));
         for (const ptx::Function& function : unit->module.functions) {
             if (hostLaunches && function.isKernel)
                 edits.insert(function.parameterText.end, std::string(function.parameters.empty() ? "" : ",") +
                                                              " .param .u32 kl_record_index");
             // Of a function that several units hold, each copy is written, since the linker may keep any.
-            if (function.hasBody &&
-                (hostLaunches || std::ranges::any_of(function.instructions, requestsBuffer)))
-                FunctionWriter(flows.flowOf(*unit, function), result, hostLaunches, edits)
+            if (function.hasBody && (hostLaunches || result.firstGridCount ||
+                                     std::ranges::any_of(function.instructions, requestsBuffer)))
+                FunctionWriter(flows.flowOf(*unit, function), result, edits)
                     .write(hostLaunches && function.isKernel &&
                            launchesThroughHelper(program, flows, function.name));
         }
+        if (hostLaunches && units.empty())
+            edits.insert(text.size(), timerKernel());
         units.push_back(withPtx(*unit, edits.appliedTo(text)));
     }
     result.program = relinked(program, std::move(units));
@@ -292,12 +264,16 @@ std::uint32_t recordParameterOffset(std::size_t parameterBytes) {
 }
 
 Result<Instrumented> withFailureCounts(const Program& program) {
-    return instrument(program, std::nullopt);
+    return instrument(program, {});
+}
+
+Result<Instrumented> withGridCounts(const Program& program) {
+    return instrument(program, {.program = {}, .sites = {}, .firstGridCount = countSites(program)});
 }
 
 Result<Instrumented> withTracing(const Program& program, std::size_t hostLaunches) {
     KL_CHECK(checkRoomForTracing(program));
-    return instrument(program, hostLaunches);
+    return instrument(program, {.program = {}, .sites = {}, .hostLaunches = hostLaunches});
 }
 
 }  // namespace kernellab

@@ -13,7 +13,9 @@ struct Instrumented {
 
     std::shared_ptr<const Program> program;
     std::vector<Site> sites;
-    std::vector<std::string> kernels{};  // By the numbers in the records.
+    std::vector<std::string> kernels{};  // By the numbers in the records, or in the order of their counts.
+    std::optional<std::size_t> hostLaunches{};    // Set if it traces.
+    std::optional<std::size_t> firstGridCount{};  // Among the failure counts.
 };
 
 bool launchesChildren(const Program& program);
@@ -21,7 +23,10 @@ bool launchesChildren(const Program& program);
 /// Adds to each launch only a count of its failures.
 Result<Instrumented> withFailureCounts(const Program& program);
 
-/// Also records every grid. Each kernel gets a last parameter, the index of its record; the first
+/// Also counts each kernel's grids.
+Result<Instrumented> withGridCounts(const Program& program);
+
+/// Instead records every grid. Each kernel gets a last parameter, the index of its record; the first
 /// `hostLaunches` are the host's.
 Result<Instrumented> withTracing(const Program& program, std::size_t hostLaunches);
 

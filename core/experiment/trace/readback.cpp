@@ -30,11 +30,59 @@ std::string whyLaunchesFailed(int code, const Limits& limits) {
                                          : errorText(code).text;
 }
 
+/// With what its own threads noted.
+struct StampedRecord {
+    DeviceRecord record;
+    std::uint64_t endNs = 0;
+};
+
+Result<std::vector<StampedRecord>> readStretch(const RecordBuffers& buffers, std::uint64_t first,
+                                               std::uint64_t count, const BufferReader& read) {
+    KL_ASSIGN(const Bytes records, read(buffers.records, {.first = first, .count = count}));
+    KL_ASSIGN(
+        const Bytes ends,
+        read(buffers.ends, {.first = first, .count = count, .rows = kEndArrays, .pitch = kRecordCount}));
+    std::vector<StampedRecord> stretch(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        stretch[i].record = loadAs<DeviceRecord>(&records[i * sizeof(DeviceRecord)]);
+        for (std::size_t array = 0; array < kEndArrays; ++array)
+            stretch[i].endNs = std::max(
+                stretch[i].endNs, loadAs<std::uint64_t>(&ends[(array * count + i) * sizeof(std::uint64_t)]));
+    }
+    return stretch;
+}
+
+void takeStamps(const StampedRecord& stamped, GridRecord& grid) {
+    if (stamped.record.notStartNs == 0)
+        return;
+    grid.start = static_cast<std::int64_t>(~stamped.record.notStartNs);
+    grid.end = std::max(grid.start, static_cast<std::int64_t>(stamped.endNs));
+    grid.arguments.assign(stamped.record.arguments.begin(), stamped.record.arguments.end());
+}
+
+GridRecord deviceLaunchOf(const DeviceRecord& raw, int parent, const Instrumented& instrumented) {
+    const Instrumented::Site& site = instrumented.sites[raw.site];
+    return {.parent = parent,
+            .kernel = raw.kernel - 1 < instrumented.kernels.size() ? instrumented.kernels[raw.kernel - 1]
+                                                                   : site.child,
+            .grid = raw.grid,
+            .block = raw.block,
+            .sharedBytes = raw.sharedBytes,
+            .where = site.where,
+            .fromBlock = raw.fromBlock,
+            .fromThread = raw.fromThread,
+            .stream = raw.stream,
+            .error = raw.error,
+            .issued = static_cast<std::int64_t>(raw.issuedNs)};
+}
+
 }  // namespace
 
 int addFailureBuffer(const Instrumented& instrumented, std::vector<BufferSpec>& buffers) {
-    const int index =
-        addHiddenVariable(kFailuresVariable, sizeof(SiteFailures), instrumented.sites.size(), buffers);
+    const std::size_t count = instrumented.firstGridCount
+                                  ? *instrumented.firstGridCount + instrumented.kernels.size()
+                                  : instrumented.sites.size();
+    const int index = addHiddenVariable(kFailuresVariable, sizeof(SiteFailures), count, buffers);
     buffers.back().patches = {{0, Bytes(buffers.back().bytes())}};
     return index;
 }
@@ -63,56 +111,65 @@ Findings readFailures(const Instrumented& instrumented, ByteView counts, const L
     return findings;
 }
 
-int addRecordBuffer(std::vector<BufferSpec>& buffers, std::vector<Launch>& launches) {
-    std::uint32_t record = 0;
-    for (Launch& launch : launches) {
-        launch.offsets.push_back(recordParameterOffset(launch.parameters.size()));
-        launch.parameters.resize(launch.offsets.back() + sizeof record);
-        storeAs(&launch.parameters[launch.offsets.back()], ++record);
-    }
-    return addHiddenVariable(kRecordsVariable, sizeof(DeviceRecord), kMaxTracedGrids + 1, buffers);
+GridCounts readGridCounts(const Instrumented& instrumented, ByteView counts) {
+    GridCounts grids;
+    for (std::size_t i = 0; instrumented.firstGridCount && i < instrumented.kernels.size(); ++i)
+        grids[instrumented.kernels[i]] +=
+            loadAs<SiteFailures>(&counts[(*instrumented.firstGridCount + i) * sizeof(SiteFailures)]).count;
+    return grids;
 }
 
-Result<GridLog> readRecords(const Instrumented& instrumented, const std::vector<Launch>& launches,
-                            const std::function<Result<Bytes>(std::uint64_t count)>& read) {
-    KL_ASSIGN(const Bytes counter, read(1));
-    const std::uint64_t total = loadAs<DeviceRecord>(counter.data()).parent + launches.size();
-    GridLog log{{}, total - std::min<std::uint64_t>(total, kMaxTracedGrids)};
-    KL_ASSIGN(const Bytes bytes, read(total - log.dropped + 1));
-    for (std::size_t at = sizeof(DeviceRecord); at < bytes.size(); at += sizeof(DeviceRecord)) {
-        const auto raw = loadAs<DeviceRecord>(&bytes[at]);
-        GridRecord grid;
-        if (const std::size_t index = log.grids.size(); index < launches.size()) {
-            grid = {-1,
-                    launches[index].kernel,
-                    launches[index].grid,
-                    launches[index].block,
-                    launches[index].sharedBytes,
-                    launches[index].where};
-        } else {
-            // A kernel that writes out of bounds can reach the records too.
-            if (raw.site >= instrumented.sites.size() || raw.parent > index)
-                return fail("cannot-trace"_id, "The records of the launches were overwritten. Run on the CPU "
-                                               "simulator to look for a write out of bounds.");
-            const Instrumented::Site& site = instrumented.sites[raw.site];
-            grid = {static_cast<int>(raw.parent) - 1,
-                    raw.kernel - 1 < instrumented.kernels.size() ? instrumented.kernels[raw.kernel - 1]
-                                                                 : site.child,
-                    raw.grid,
-                    raw.block,
-                    raw.sharedBytes,
-                    site.where,
-                    raw.fromBlock,
-                    raw.fromThread,
-                    raw.stream,
-                    raw.error,
-                    static_cast<std::int64_t>(raw.issuedNs)};
+RecordBuffers addRecordBuffers(std::vector<BufferSpec>& buffers) {
+    return {.records = addHiddenVariable(kRecordsVariable, sizeof(DeviceRecord), kRecordCount, buffers),
+            .ends =
+                addHiddenVariable(kEndsVariable, sizeof(std::uint64_t), kEndArrays * kRecordCount, buffers)};
+}
+
+void addRecordParameter(std::vector<Launch>& launches) {
+    constexpr std::uint32_t kUnread = kRecordCount - 1;
+    for (Launch& launch : launches) {
+        launch.offsets.push_back(recordParameterOffset(launch.parameters.size()));
+        launch.parameters.resize(launch.offsets.back() + sizeof kUnread);
+        storeAs(&launch.parameters[launch.offsets.back()], kUnread);
+    }
+}
+
+Schedule timerMeasurement() {
+    return {.launches = {{.kernel = kTimerKernel}}};
+}
+
+Result<GridLog> readRecords(const Instrumented& instrumented, GridLog log, const RecordBuffers& buffers,
+                            const BufferReader& read) {
+    KL_ASSIGN(const auto ofHost, readStretch(buffers, 0, log.grids.size() + 1, read));
+    log.timerStepNs = std::max<std::int64_t>(0, static_cast<std::int64_t>(ofHost[0].record.timerStepNs));
+    std::vector<int> gridOfRecord(kRecordCount, -1);
+    for (int index = 0; index < std::ssize(log.grids); ++index) {
+        takeStamps(ofHost[index + 1], log.grids[index]);
+        gridOfRecord[index + 1] = index;
+    }
+
+    const std::uint64_t first = instrumented.hostLaunches.value() + 1;
+    const std::uint64_t launched = ofHost[0].record.parent;
+    KL_ASSIGN(const auto ofDevice,
+              readStretch(buffers, first, std::min(launched, kRecordCount - 1 - first), read));
+    log.dropped += launched - ofDevice.size();
+    for (std::size_t i = 0; i < ofDevice.size(); ++i) {
+        const DeviceRecord& raw = ofDevice[i].record;
+        if (raw.parent == kRecordCount - 1 ||
+            (raw.parent >= first && raw.parent < first + i && gridOfRecord[raw.parent] < 0)) {
+            ++log.dropped;
+            continue;
         }
-        if (raw.notStartNs != 0) {
-            grid.start = static_cast<std::int64_t>(~raw.notStartNs);
-            grid.end = std::max(grid.start, static_cast<std::int64_t>(raw.endNs));
-            grid.arguments.assign(raw.arguments.begin(), raw.arguments.end());
-        }
+        // A kernel that writes out of bounds can reach the records too.
+        if (raw.site >= instrumented.sites.size() || raw.parent >= kRecordCount ||
+            gridOfRecord[raw.parent] < 0)
+            return fail("cannot-trace"_id, "The records of the launches were overwritten. Run on the CPU "
+                                           "simulator to look for a write out of bounds.");
+        GridRecord grid = deviceLaunchOf(raw, gridOfRecord[raw.parent], instrumented);
+        takeStamps(ofDevice[i], grid);
+        // Only its first blocks stamp a grid's start.
+        log.grids[grid.parent].start = std::min(log.grids[grid.parent].start, grid.issued);
+        gridOfRecord[first + i] = static_cast<int>(log.grids.size());
         log.grids.push_back(std::move(grid));
     }
     return log;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/experiment/trace/instrument.h"
-#include "core/runner/protocol/work.h"
+#include "core/runner/protocol/schedule.h"
 
 namespace kernellab {
 
@@ -13,11 +13,26 @@ int addFailureBuffer(const Instrumented& instrumented, std::vector<BufferSpec>& 
 /// A finding for each site at which launches failed.
 Findings readFailures(const Instrumented& instrumented, ByteView counts, const Limits& limits);
 
-/// Adds the hidden buffer over the records, and gives its index. Gives each launch its record's.
-int addRecordBuffer(std::vector<BufferSpec>& buffers, std::vector<Launch>& launches);
+GridCounts readGridCounts(const Instrumented& instrumented, ByteView counts);
 
-/// `read` fetches that many records, from the first.
-Result<GridLog> readRecords(const Instrumented& instrumented, const std::vector<Launch>& launches,
-                            const std::function<Result<Bytes>(std::uint64_t count)>& read);
+struct RecordBuffers {
+    int records = -1;
+    int ends = -1;
+};
+
+/// Adds the hidden buffers over the records.
+RecordBuffers addRecordBuffers(std::vector<BufferSpec>& buffers);
+
+/// Gives each launch its last parameter, with the index of the record that is never read.
+void addRecordParameter(std::vector<Launch>& launches);
+
+/// To be run on cleared records, before what is traced.
+Schedule timerMeasurement();
+
+using BufferReader = std::function<Result<Bytes>(int buffer, const ElementRange& range)>;
+
+/// Adds the times and the device's launches to the log of the host's.
+Result<GridLog> readRecords(const Instrumented& instrumented, GridLog log, const RecordBuffers& buffers,
+                            const BufferReader& read);
 
 }  // namespace kernellab

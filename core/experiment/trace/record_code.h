@@ -7,7 +7,7 @@
 namespace kernellab {
 
 constexpr const char* kRecordRegisters = ".reg .pred %kl_p; .reg .b32 %kl_a, %kl_b, %kl_site, %kl_self; .reg "
-                                         ".b64 %kl_w, %kl_t, %kl_own, %kl_record;";
+                                         ".b64 %kl_w, %kl_t, %kl_own, %kl_record, %kl_due;";
 
 /// Where a kernel leaves its record's index for its device functions.
 constexpr const char* kSelfVariable = "__internal_kl_self";

@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 namespace kernellab {
 
@@ -16,11 +18,35 @@ std::string extentText(const Dim3& extent) {
     return extent[1] == 1 && extent[2] == 1 ? std::to_string(extent[0]) : describe(extent);
 }
 
+/// How many children may run at once, going by their streams alone.
+std::size_t countStreams(const Trace& trace) {
+    std::set<std::tuple<int, std::uint64_t, Dim3, Dim3, std::size_t>> streams;
+    std::map<int, std::size_t> byDepth;
+    for (std::size_t i = 0; i < trace.grids.size(); ++i) {
+        const GridRecord& grid = trace.grids[i];
+        const StreamKind kind = streamOf(grid);
+        const bool isOfBlock = kind == StreamKind::Null || kind == StreamKind::PerThread;
+        if (grid.parent >= 0 && grid.error == 0 && kind != StreamKind::Tail &&
+            streams
+                .emplace(trace.depths[i] == 1 ? -1 : grid.parent, grid.stream,
+                         isOfBlock ? grid.fromBlock : Dim3(),
+                         kind == StreamKind::PerThread ? grid.fromThread : Dim3(),
+                         kind == StreamKind::FireAndForget ? i : 0)
+                .second)
+            ++byDepth[trace.depths[i]];
+    }
+    std::size_t most = 1;
+    for (const auto& [depth, count] : byDepth)
+        most = std::max(most, count);
+    return most;
+}
+
 }  // namespace
 
 TraceSummary summarize(const Trace& trace) {
     constexpr std::size_t kEnoughChildren = 8;
-    constexpr std::uint64_t kFewThreads = 1024;
+    constexpr double kFewThreads = 1024;
+    constexpr std::int64_t kLongerThanLaunchesNs = 20'000;
     TraceSummary summary;
     std::vector<std::uint64_t> threads;
     std::vector<std::pair<std::int64_t, std::int64_t>> running;
@@ -41,15 +67,24 @@ TraceSummary summarize(const Trace& trace) {
     summary.medianThreads = threads[threads.size() / 2];
     std::ranges::sort(running);
     std::int64_t idle = 0;
+    std::int64_t worked = 0;
     std::int64_t now = firstIssue;
     for (const auto& [start, end] : running) {
         idle += std::max<std::int64_t>(0, start - now);
+        worked += end - start;
         now = std::max(now, end);
     }
     if (trace.hasTimes && now > firstIssue)
         summary.waitingShare = static_cast<double>(idle) / static_cast<double>(now - firstIssue);
-    summary.childrenAreTooSmall = threads.size() >= kEnoughChildren &&
-                                  (summary.medianThreads < kFewThreads || summary.waitingShare > 0.5);
+
+    const std::int64_t busy = std::max<std::int64_t>(1, now - firstIssue - idle);
+    const double sideBySide = trace.hasTimes ? static_cast<double>(worked) / static_cast<double>(busy)
+                                             : static_cast<double>(countStreams(trace));
+    const bool runLong = trace.hasTimes && worked / std::ssize(running) > kLongerThanLaunchesNs;
+    const bool fillLittle =
+        static_cast<double>(summary.medianThreads) * sideBySide < kFewThreads && sideBySide < kEnoughChildren;
+    summary.childrenAreTooSmall =
+        threads.size() >= kEnoughChildren && !runLong && (fillLittle || summary.waitingShare > 0.5);
     return summary;
 }
 
@@ -68,8 +103,9 @@ std::string describeTrace(const Trace& trace) {
         text += fmt::format(" {:.0f} % of the children's time was spent waiting for launches.",
                             *summary.waitingShare * 100);
     if (summary.childrenAreTooSmall)
-        text += " The children are too small to pay for their launch: give each more work, or do it in the "
-                "parent.";
+        text += fmt::format(" The children {} too small to pay for their launch: give each more work, or do "
+                            "it in the parent.",
+                            trace.hasTimes ? "are" : "have few threads and take turns, so they may be");
     return text;
 }
 
@@ -109,9 +145,36 @@ std::string launchText(const GridRecord& grid) {
                        grid.sharedBytes == 0 ? "" : fmt::format(", {}", grid.sharedBytes));
 }
 
-std::string formatNs(std::int64_t ns) {
-    return ns >= 10'000'000 ? formatUs(static_cast<double>(ns) / 1e6) + " ms"
-                            : formatUs(static_cast<double>(ns) / 1e3) + " µs";
+std::string formatNs(std::int64_t ns, const Trace& trace) {
+    const std::int64_t step = trace.timerStepNs;
+    if (ns < step)
+        return fmt::format("under {:.2g} µs", static_cast<double>(step) / 1e3);
+    const double unit = ns >= 10'000'000 ? 1e6 : 1e3;
+    const double value = static_cast<double>(ns) / unit;
+    int decimals = 0;
+    // A step of 1,024 ns still tells whole microseconds.
+    while (decimals < 2 && value * std::pow(10, decimals) < 100 &&
+           unit / std::pow(10, decimals + 1) >= 0.95 * static_cast<double>(step))
+        ++decimals;
+    return fmt::format("{:.{}f} {}", value, decimals, unit == 1e6 ? "ms" : "µs");
+}
+
+std::vector<std::pair<std::string, std::int64_t>> timeByHostKernel(const Trace& trace) {
+    std::vector<std::int64_t> ends(trace.grids.size());
+    for (std::size_t i = trace.grids.size(); i-- > 0;) {
+        ends[i] = std::max(ends[i], trace.grids[i].end);
+        if (const int parent = trace.grids[i].parent; parent >= 0)
+            ends[parent] = std::max(ends[parent], ends[i]);
+    }
+    std::vector<std::pair<std::string, std::int64_t>> times;
+    for (const int index : trace.childrenOf(-1)) {
+        const GridRecord& grid = trace.grids[index];
+        auto time = std::ranges::find(times, grid.kernel, [](const auto& entry) { return entry.first; });
+        if (time == times.end())
+            time = times.insert(time, {grid.kernel, 0});
+        time->second += ends[index] - grid.start;
+    }
+    return times;
 }
 
 std::map<int, std::uint64_t> launchCounts(const Trace& trace, const std::string& file) {

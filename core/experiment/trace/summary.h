@@ -26,8 +26,11 @@ std::string explainStart(const Trace& trace, int grid);
 /// "fill<<<4, 256>>>"
 std::string launchText(const GridRecord& grid);
 
-/// "7.20 µs"
-std::string formatNs(std::int64_t ns);
+/// "7.2 µs", with no digit finer than the timer's step, or "under 1.0 µs" for less than that step.
+std::string formatNs(std::int64_t ns, const Trace& trace);
+
+/// For each kernel that the host launched, the nanoseconds from its starts to its descendants' ends, in all.
+std::vector<std::pair<std::string, std::int64_t>> timeByHostKernel(const Trace& trace);
 
 /// By line.
 std::map<int, std::uint64_t> launchCounts(const Trace& trace, const std::string& file);

@@ -71,7 +71,7 @@ Trace makeTrace(GridLog log, bool hasTimes) {
         return std::array{grid.fromBlock[2],  grid.fromBlock[1],  grid.fromBlock[0],
                           grid.fromThread[2], grid.fromThread[1], grid.fromThread[0]};
     };
-    Trace trace{{}, std::vector<std::vector<int>>(count + 1), {}, log.dropped, hasTimes};
+    Trace trace{{}, std::vector<std::vector<int>>(count + 1), {}, log.dropped, hasTimes, log.timerStepNs};
     trace.grids.reserve(count);
     // A chain of tail launches is as deep as it is long, so this does not recurse.
     for (std::vector<std::pair<int, int>> open{{count, -1}}; !open.empty();) {

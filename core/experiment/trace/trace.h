@@ -25,7 +25,8 @@ struct Trace {
     std::vector<std::vector<int>> children;  // Of each grid; the last entry has the host's.
     std::vector<int> depths;
     std::uint64_t dropped = 0;
-    bool hasTimes = false;  // If not, the times only give the order of events.
+    bool hasTimes = false;         // If not, the times only give the order of events.
+    std::int64_t timerStepNs = 0;  // No time is known more finely.
     std::shared_ptr<const Program> program{};
     std::vector<Buffer> buffers{};
 

@@ -4,6 +4,7 @@
 #include "core/base/text/strings.h"
 #include "core/code/cpp/tokens.h"
 #include "core/experiment/block/block.h"
+#include "core/experiment/block/keys.h"
 
 #include <re2/re2.h>
 
@@ -90,10 +91,13 @@ SettingsSoFar skimSettings(std::string_view text, const BlockExtent& block, std:
         const std::string toml(line.substr(block.contentOf(line)));
         std::string table;
         std::string name;
-        if (RE2::FullMatch(toml, heading, &table, &name))
-            section = name.empty() ? toLower(table) : "buffer";
-        else if (RE2::FullMatch(toml, entry, &table, &name) && table.empty())
+        if (RE2::FullMatch(toml, heading, &table, &name)) {
+            section = toLower(name.empty() ? table : table + "." + name);
+            if (!name.empty() && section != "loop.launch")
+                section = "buffer";
+        } else if (RE2::FullMatch(toml, entry, &table, &name) && table.empty()) {
             table = section;
+        }
         if (!name.empty() && (table == "buffers" || table == "variables" || table == "params"))
             (table == "params" ? settings.params : settings.buffers).push_back(name);
         if (line.data() <= text.data() + offset)
@@ -105,18 +109,6 @@ SettingsSoFar skimSettings(std::string_view text, const BlockExtent& block, std:
 std::vector<std::string> wordsOf(std::string_view text) {
     const std::vector<std::string_view> words = split(text, ' ');
     return {words.begin(), words.end()};
-}
-
-std::vector<std::string> keysOfSection(const std::string& section, bool isInBraces) {
-    static const std::map<std::string, std::string_view> kKeys{
-        {"", "arch sources include define std instantiate"},
-        {"buffer", "type count init seed set"},
-        {"launch", "kernel grid block shared args"},
-        {"loop", "kernel grid block shared args swap steps tolerance until reset"},
-        {"limits", "pending_launches stack_bytes heap_bytes printf_bytes"},
-        {"check", "buffer sorted sum equals tolerance"}};
-    const auto keys = kKeys.find(section == "buffers" && isInBraces ? "buffer" : section);
-    return keys == kKeys.end() ? std::vector<std::string>() : wordsOf(keys->second);
 }
 
 }  // namespace
@@ -150,10 +142,12 @@ std::vector<std::string> settingsAt(std::size_t offset, const SourceFile& source
     SettingsSoFar settings = skimSettings(text, *block, offset);
     std::string key;
     if (!RE2::PartialMatch(typed, lastKey, &key))
-        return typed.starts_with('[') ? wordsOf("params buffers variables launch loop check limits")
-                                      : keysOfSection(settings.section, false);
+        return typed.starts_with('[') ? wordsOf("params buffers variables setup launch loop check limits")
+                                      : keysOfSection(settings.section);
     if ((std::ranges::count(typed, '"') + std::ranges::count(typed, '\'')) % 2 == 0)
-        return contains(typed, "{") ? keysOfSection(settings.section, true) : std::vector<std::string>();
+        return contains(typed, "{")
+                   ? keysOfSection(settings.section == "buffers" ? "buffer" : settings.section)
+                   : std::vector<std::string>();
     if (key == "type")
         return wordsOf(
             "float double int unsigned char half float2 float4 int2 int4 int64_t uint8_t uint64_t");
@@ -163,9 +157,9 @@ std::vector<std::string> settingsAt(std::size_t offset, const SourceFile& source
     for (const OutlineEntry& entry : outline)
         if (key == "kernel" && entry.kind == "kernel")
             names.push_back(entry.name);
-    if (contains(" args swap until buffer equals ", " " + key + " "))
+    if (contains(" args swap zero outputs until buffer equals ", " " + key + " "))
         names = std::move(settings.buffers);
-    if (!contains(" kernel swap buffer ", " " + key + " "))
+    if (!contains(" kernel swap zero outputs buffer ", " " + key + " "))
         names.insert(names.end(), settings.params.begin(), settings.params.end());
     return names;
 }

@@ -37,13 +37,15 @@ public:
             finishFilling(i);
         for (std::size_t i = 0; i < schedule_.launches.size(); ++i)
             declare(schedule_.launches[i], fmt::format("launch{}", i));
+        for (std::size_t i = 0; i < schedule_.body.size(); ++i)
+            declare(schedule_.body[i], fmt::format("node{}", i));
         KL_CHECK(drive());
         for (int i = 0; i < std::ssize(buffers_); ++i)
             if (isUsersVariable(buffers_[i]))
                 copy(fmt::format("buffers[{}]", i), address(i), buffers_[i].bytes());
         wait();
-        if (schedule_.errorBuffer >= 0) {
-            readFirst("lost", schedule_.errorBuffer, Scalar::I32);
+        if (schedule_.stateBuffer >= 0) {
+            readFirst("lost", schedule_.stateBuffer, Scalar::I32);
             say(R"(if (lost) throw std::runtime_error("A device launch was lost.");)",
                 R"(assert not lost, "A device launch was lost.")");
         }
@@ -91,15 +93,15 @@ private:
     /// Python's arithmetic is not C's, so the argument's value at each step is worked out now.
     Status tabulate(const StepSlot& slot) {
         constexpr std::int64_t kMostSteps = 10'000'000;
-        if (schedule_.steps > kMostSteps)
+        if (schedule_.repeat.steps > kMostSteps)
             return fail("cannot-export"_id,
                         fmt::format("For Python, '{}' is exported as a table, which holds up to {}.",
                                     slot.expression, counted(kMostSteps, "step")),
                         schedule_.launches[0].where,
                         "Pass plain \"step\" and do the arithmetic in the kernel.");
         KL_ASSIGN(const Expression expression, Expression::parse(slot.expression, slot.params, "step"));
-        Bytes values(schedule_.steps * sizeOf(slot.scalar));
-        for (std::int64_t step = 0; step < schedule_.steps; ++step) {
+        Bytes values(schedule_.repeat.steps * sizeOf(slot.scalar));
+        for (std::int64_t step = 0; step < schedule_.repeat.steps; ++step) {
             KL_ASSIGN(const Number value, expression.evaluate(step));
             storeNumber(value, slot.scalar, &values[step * sizeOf(slot.scalar)]);
         }
@@ -166,28 +168,39 @@ private:
             say(name + ".shrink_to_fit();", name + ".shrink_to_fit()");
     }
 
+    std::string storageInStep(int buffer) const {
+        const std::string even = address(buffer);
+        const std::string odd = address(schedule_.repeat.storageOf(buffer, 1));
+        return isCpp_ ? fmt::format("step % 2 ? {} : {}", odd, even)
+                      : fmt::format("{} if step % 2 else {}", odd, even);
+    }
+
     Status stepLoop() {
         for (const StepSlot& slot : schedule_.launches[0].stepSlots)
             if (needsTable(slot))
                 KL_CHECK(tabulate(slot));
-        say(fmt::format("for (long long step = 0; step < {}; ++step) {{", schedule_.steps),
-            fmt::format("for step in range({}):", schedule_.steps));
+        const std::int64_t first = schedule_.drive == Drive::GraphWhile ? schedule_.stepsPerGraph : 0;
+        say(fmt::format("for (long long step = {}; step < {}; ++step) {{", first, schedule_.repeat.steps),
+            fmt::format("for step in range({}):", schedule_.repeat.steps));
         ++depth_;
-        say("Launch& launch = step % 2 ? launch1 : launch0;", "launch = launch1 if step % 2 else launch0");
+        say("Launch& launch = launch0;", "launch = launch0");
+        for (const PointerSlot& slot : schedule_.launches[0].pointers)
+            put("launch", slot.offset, Scalar::Pointer, storageInStep(slot.buffer), {});
         for (const StepSlot& slot : schedule_.launches[0].stepSlots)
             put("launch", slot.offset, slot.scalar,
-                needsTable(slot) ? fmt::format("by_step{}[step]", slot.offset)
-                                 : Expression::parse(slot.expression, slot.params, "step")->source("step"),
+                needsTable(slot)
+                    ? fmt::format("by_step{}[step]", slot.offset)
+                    : Expression::parse(slot.expression, slot.params, "step")->source({.variable = "step"}),
                 {});
         launch("launch");
         if (schedule_.drive == Drive::HostSync)
             wait();
-        if (const auto& until = schedule_.until) {
+        if (const auto& until = schedule_.repeat.until; until && schedule_.drive == Drive::HostSync) {
             readFirst("value", until->buffer, until->scalar);
             const std::string test =
                 fmt::format("value {} {}", until->test, Number::ofReal(until->limit).text());
-            say(fmt::format("if ({} || step + 1 == {}) break;", test, schedule_.steps),
-                fmt::format("if {} or step + 1 == {}:\n        break", test, schedule_.steps));
+            say(fmt::format("if ({} || step + 1 == {}) break;", test, schedule_.repeat.steps),
+                fmt::format("if {} or step + 1 == {}:\n        break", test, schedule_.repeat.steps));
             if (until->reset)
                 say(fmt::format("value = {}; check(cuMemcpyHtoDAsync({}, &value, sizeof value, stream));",
                                 *until->reset, address(until->buffer)),
@@ -201,20 +214,20 @@ private:
 
     Status drive() {
         const bool isGraph = schedule_.drive == Drive::Graph || schedule_.drive == Drive::GraphWhile;
-        const int inBody = schedule_.drive == Drive::GraphWhile ? schedule_.bodySize : 0;
         if (isGraph)
             say("Graph graph(stream);", "");
-        if (inBody > 0)
-            say(fmt::format("launch{}.put({}, graph.capture_while());", inBody - 1,
-                            schedule_.launches[inBody - 1].offsets.back()),
+        const std::vector<Launch>& body = schedule_.body;
+        if (!body.empty())
+            say(fmt::format("node{}.put({}, graph.capture_while());", body.size() - 1,
+                            body.back().offsets.back()),
                 "");
-        for (int i = 0; i < inBody; ++i)
-            launch(fmt::format("launch{}", i));
+        for (std::size_t i = 0; i < body.size(); ++i)
+            launch(fmt::format("node{}", i));
         if (isGraph)
             say("graph.capture();", "stream.begin_capture()");
-        if (schedule_.steps > 0)
+        if (schedule_.drive != Drive::InOrder)
             KL_CHECK(stepLoop());
-        for (std::size_t i = inBody; schedule_.steps == 0 && i < schedule_.launches.size(); ++i)
+        for (std::size_t i = 0; schedule_.drive == Drive::InOrder && i < schedule_.launches.size(); ++i)
             launch(fmt::format("launch{}", i));
         if (isGraph)
             say("graph.launch_once();", "stream.end_capture().launch(stream)");

@@ -28,6 +28,7 @@ struct Subject {
     Limits limits;
     std::string generated{};
     bool isPtx = false;
+    bool hasSetup = false;
 };
 
 Result<Subject> chooseSubject(const Build& build, const std::string& strategy) {
@@ -55,7 +56,7 @@ Result<Subject> chooseSubject(const Build& build, const std::string& strategy) {
                            std::move(contest.buffers),
                            known.schedule,
                            contest.limits,
-                           known.schedule.errorBuffer >= 0 ? known.code : "",
+                           known.schedule.stateBuffer >= 0 ? known.code : "",
                            known.existsOnlyAsPtx};
     }
     return fail("wrong-call"_id,
@@ -64,6 +65,14 @@ Result<Subject> chooseSubject(const Build& build, const std::string& strategy) {
 
 Status checkSupport(const Subject& subject, ExportTarget target) {
     const Drive drive = subject.schedule.drive;
+    const Repetition& repeat = subject.schedule.repeat;
+    const Launch& first = subject.schedule.launches[0];
+    if (subject.hasSetup || !repeat.zero.empty() || repeat.every > 1 || repeat.period() > 2 ||
+        (repeat.until && repeat.storagesOf(repeat.until->buffer).size() > 1) ||
+        (drive != Drive::InOrder && (subject.schedule.launches.size() > 1 || !first.gridSlots.empty() ||
+                                     !first.elementsRead().empty() || first.startsEarly)) ||
+        (drive == Drive::Graph && subject.schedule.stepsPerGraph < repeat.steps))
+        return fail("cannot-export"_id, "An export holds a plain loop of one kernel, without [[setup]].");
     const bool isCooperative = std::ranges::any_of(subject.schedule.launches, &Launch::isCooperative);
     if ((target == ExportTarget::CuPy && drive == Drive::GraphWhile) ||
         (target == ExportTarget::PyCuda &&
@@ -78,7 +87,8 @@ Status checkSupport(const Subject& subject, ExportTarget target) {
 /// Writes each buffer's start into data/, and gives the lines that list the buffers.
 Result<std::string> addBuffers(std::vector<BufferSpec>& buffers, Language language, Files& files) {
     std::string lines;
-    for (std::size_t i = 0; i < buffers.size() && (!buffers[i].internal || buffers[i].variable.empty());
+    for (std::size_t i = 0;
+         i < buffers.size() && (!buffers[i].internal || buffers[i].variable.empty()) && !buffers[i].isOnHost;
          ++i) {
         BufferSpec& buffer = buffers[i];
         if (!isIdentifier(buffer.name))
@@ -264,6 +274,7 @@ Status exportProject(const Build& build, const std::string& strategy, ExportTarg
                     "Export needs a folder that is new or empty, so that nothing is overwritten.",
                     {folder.string()});
     KL_ASSIGN(Subject subject, chooseSubject(build, strategy));
+    subject.hasSetup = !build.experiment.setup().empty();
     KL_ASSIGN(const Files files, projectFiles(build, std::move(subject), target));
     for (const auto& [name, text] : files) {
         fs::create_directories((folder / name).parent_path(), problem);

@@ -27,7 +27,7 @@ std::string toCsv(const Comparison& comparison) {
     for (const auto& param : params)
         csv += csvText(param.first) + ",";
     csv += "matches,us_per_step,lower_quartile_us,upper_quartile_us,gpu_us_per_step,samples,setup_us,host_"
-           "launches,host_waits,device_launches,device,reason\n";
+           "launches,host_waits,device_launches,device,reason,steps,kernel_us_per_step\n";
     for (const Row& row : comparison.rows) {
         const auto part = [](const std::optional<Summary>& summary, double Summary::*which) {
             return summary ? fmt::format("{}", (*summary).*which) : "";
@@ -42,7 +42,8 @@ std::string toCsv(const Comparison& comparison) {
                       part(row.gpuSummary(), &Summary::median), std::to_string(row.samplesUs.size()),
                       csvNumber(row.setupUs), std::to_string(row.counts.hostLaunches),
                       std::to_string(row.counts.hostWaits), csvNumber(row.counts.deviceLaunches),
-                      csvText(comparison.device.name), csvText(row.reason)});
+                      csvText(comparison.device.name), csvText(row.reason), std::to_string(row.steps),
+                      csvNumber(kernelUsAt(comparison, row))});
         csv += join(cells, ",") + "\n";
     }
     return csv;

@@ -85,6 +85,7 @@ void addTrace(Json& json, const Trace* trace) {
                        {"depth", summary.depth},
                        {"median_threads", summary.medianThreads},
                        {"waiting_share", orNull(summary.waitingShare)},
+                       {"timer_step_ns", trace->hasTimes ? Json(trace->timerStepNs) : Json()},
                        {"text", describeTrace(*trace)}};
 }
 
@@ -93,6 +94,8 @@ Json reportJson(const Answer& answer, const Report& report) {
     json["device"] = report.device ? deviceJson(*report.device) : Json();
     json["stdout"] = report.printed;
     json["run_ms"] = orNull(report.run.ms);
+    if (report.steps)
+        json["steps"] = *report.steps;
     json["buffers"] = Json::object();
     for (const BufferValues& values : report.values) {
         Json& elements = json["buffers"][values.buffer.name] = Json::array();
@@ -160,6 +163,7 @@ std::string toJson(const CompareAnswer& answer) {
     Json json = reportJson(answer, answer.report);
     const std::optional<Comparison>& comparison = answer.report.comparison;
     json["rows"] = comparison ? arrayOf(comparison->rows, rowJson) : Json::array();
+    json["kernels"] = comparison ? Json(comparison->kernels) : Json::array();
     json["verdict"] = comparison ? Json(verdict(*comparison)) : Json();
     if (const auto& recorded = answer.report.recorded; recorded && !recorded->isOfOriginal)
         json["recorded"] = {{"device", deviceJson(recorded->device)},

@@ -39,6 +39,13 @@ std::vector<std::string> symbolCells(const Symbol& symbol) {
             symbol.name};
 }
 
+std::string gapsCell(const Comparison& comparison, const Row& row) {
+    const auto kernelUs = kernelUsAt(comparison, row);
+    if (!kernelUs || !row.summary())
+        return {};
+    return row.summary()->median > *kernelUs ? formatUs(row.summary()->median - *kernelUs) : "none";
+}
+
 std::string setupCell(const Comparison& comparison, const Row& row) {
     if (!row.setupUs || row.samplesUs.empty())
         return {};
@@ -139,19 +146,25 @@ Table occupancyTable(const std::vector<Occupancy>& curve) {
 }
 
 Table comparisonTable(const Comparison& comparison) {
-    Table table{{{"Strategy", "The way of looping."},
-                 {"At", "The swept params."},
-                 {"Output", "Compared with the output of host-sync, from the same inputs."},
-                 {"µs a step", "The median of the wall-clock time, divided by the steps.", true},
-                 {"Noise", "The samples' spread, relative to the median.", true},
-                 {"GPU µs", "The same, between two events on the GPU.", true},
-                 {"Samples", "How often the whole loop was timed.", true},
-                 {"Set-up", "The time to build the graph, which the samples leave out, and the runs of the "
-                            "loop that repay it."},
-                 {"Host launches", "Kernels or graphs that the host launched, in the whole loop.", true},
-                 {"Host waits", "How often the host waited for the GPU.", true},
-                 {"Device launches", "Grids that kernels launched.", true},
-                 {"Why", "Why the strategy is not ranked."}}};
+    Table table{
+        {{"Strategy", "The way of looping."},
+         {"At", "The swept params."},
+         {"Output", "Compared with the output of host-sync, from the same inputs."},
+         {"µs a step", "The median of the wall-clock time, divided by the steps.", true},
+         {"In gaps",
+          "The µs a step that are left when the kernels' own times are taken off. None where kernels "
+          "overlap, or run faster than by themselves.",
+          true},
+         {"Steps", "How many steps it ran.", true},
+         {"Noise", "The samples' spread, relative to the median.", true},
+         {"GPU µs", "The same, between two events on the GPU.", true},
+         {"Samples", "How often the whole loop was timed.", true},
+         {"Set-up", "The median time to build the graphs, which the samples leave out, and the runs of the "
+                    "loop that repay it."},
+         {"Host launches", "Kernels or graphs that the host launched, in the whole loop.", true},
+         {"Host waits", "How often the host waited for the GPU.", true},
+         {"Device launches", "Grids that kernels launched.", true},
+         {"Why", "Why the strategy is not ranked, or what the lab chose for it."}}};
     for (const Row& row : comparison.rows) {
         const auto wall = row.summary();
         const auto gpu = row.gpuSummary();
@@ -160,10 +173,12 @@ Table comparisonTable(const Comparison& comparison) {
         };
         table.rows.push_back(
             {row.strategy, describePoint(row, comparison.swept), std::string(nameOf(row.state)),
-             wall ? formatUs(wall->median) : "", wall ? fmt::format("{:.1f} %", wall->noise() * 100) : "",
-             gpu ? formatUs(gpu->median) : "", wall ? std::to_string(row.samplesUs.size()) : "",
-             setupCell(comparison, row), count(row.counts.hostLaunches), count(row.counts.hostWaits),
-             count(row.counts.deviceLaunches.value_or(0)), row.reason});
+             wall ? formatUs(wall->median) : "", gapsCell(comparison, row),
+             row.steps > 0 ? std::to_string(row.steps) : "",
+             wall ? fmt::format("{:.1f} %", wall->noise() * 100) : "", gpu ? formatUs(gpu->median) : "",
+             wall ? std::to_string(row.samplesUs.size()) : "", setupCell(comparison, row),
+             count(row.counts.hostLaunches), count(row.counts.hostWaits),
+             count(row.counts.deviceLaunches.value_or(0)), row.matches() ? row.note : row.reason});
     }
     return table;
 }

@@ -51,9 +51,11 @@ std::string valuesText(const Report& report) {
 }
 
 std::string comparisonText(const Comparison& comparison) {
-    return fmt::format("{}\n\n{}\n{}\n",
+    const std::string kernelTimes = describeKernelTimes(comparison);
+    return fmt::format("{}\n{}\n\n{}\n{}{}\n",
                        comparison.isRecorded ? provenance(comparison) : describeDevice(comparison.device),
-                       comparisonTable(comparison).text(), verdict(comparison));
+                       describeWork(comparison), comparisonTable(comparison).text(),
+                       kernelTimes.empty() ? "" : kernelTimes + ".\n", verdict(comparison));
 }
 
 std::string versusText(const Versus& versus) {
@@ -130,7 +132,8 @@ std::string toText(const RunAnswer& answer) {
         text += traceAsText(*report.trace);
     text += valuesText(report);
     if (report.device && !hasErrors(answer.findings))
-        text += fmt::format("Ran on the {}{}.\n", report.device->name,
+        text += fmt::format("Ran {}on the {}{}.\n", report.steps ? counted(*report.steps, "step") + " " : "",
+                            report.device->name,
                             report.run.ms ? fmt::format(" in {:.3f} ms", *report.run.ms) : "");
     return text;
 }

@@ -26,10 +26,10 @@ std::string traceAsText(const Trace& trace) {
         text += fmt::format("{:{}}{}({})  {}, line {}", "",
                             2 * std::min(trace.depths[group[0]], kDeepestIndent), launchText(grid),
                             join(trace.argumentsOf(group[0]), ", "), nameOf(streamOf(grid)), grid.where.line);
-        text += grid.error != 0 ? fmt::format(", FAILED: {}", errorText(grid.error).name)
-                : trace.hasTimes
-                    ? fmt::format(", {} from {}", formatNs(grid.end - grid.start), formatNs(grid.start))
-                    : "";
+        text += grid.error != 0  ? fmt::format(", FAILED: {}", errorText(grid.error).name)
+                : trace.hasTimes ? fmt::format(", {} from {}", formatNs(grid.end - grid.start, trace),
+                                               grid.start == 0 ? "the start" : formatNs(grid.start, trace))
+                                 : "";
         text += group.size() > 1 ? fmt::format("  (the first of x {})\n", withCommas(group.size())) : "\n";
         const std::vector<std::vector<int>> children = foldedChildren(trace, group[0]);
         open.insert(open.end(), children.rbegin(), children.rend());

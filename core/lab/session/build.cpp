@@ -110,7 +110,7 @@ void compileForGpu(Build& build, const std::vector<SourceFile>& sources, const B
 /// Finds out which it was, and builds without it.
 void compileAroundBadNames(Build& build, const std::vector<SourceFile>& sources, BuildOptions options,
                            const std::stop_token& stop) {
-    if (build.request.expectsRunOnGpu && !build.experiment.launches().empty())
+    if (build.request.expectsRunOnGpu && build.experiment.hasSomethingToRun())
         compileForGpu(build, sources, options, stop);
     else
         build.program = buildProgram(sources, options, {}, stop);
@@ -165,13 +165,15 @@ void warnOfBufferTypes(const Plan& plan, const Launch& launch, Build& build) {
 Result<std::vector<KnownLaunch>> checkBlock(Build& build) {
     KL_ASSIGN(const Params params, resolveParams(build.experiment, build.request.overrides.assignments));
     KL_ASSIGN(const Plan plan, makePlan({build.experiment, *build.program, false}, params));
-    std::vector<Launch> launches = plan.launches;
+    std::vector<Launch> launches = plan.setup;
+    launches.insert(launches.end(), plan.launches.begin(), plan.launches.end());
     if (plan.loop)
-        launches.push_back(plan.loop->even);
+        launches.insert(launches.end(), plan.loop->launches.begin(), plan.loop->launches.end());
     std::vector<KnownLaunch> known;
     for (const Launch& launch : launches) {
         warnOfBufferTypes(plan, launch, build);
-        known.push_back({launch.kernel, volume(launch.grid), volume(launch.block)});
+        known.push_back(
+            {launch.kernel, launch.gridSlots.empty() ? volume(launch.grid) : 0, volume(launch.block)});
     }
     return known;
 }
@@ -340,7 +342,7 @@ Finding nothingToRun(const Build& build, std::string_view section) {
                 ? "Describe the step to repeat, for example:\n// [loop]\n// kernel = \"step\"\n// grid = "
                   "\"(n + 255) / 256\"\n"
                   "// block = 256\n// args = [\"a\", \"b\", \"n\"]\n// swap = [\"a\", \"b\"]\n// steps = 100"
-                : "Add a [[launch]] with a kernel, grid, block and args. A [loop] is run by Compare.");
+                : "Add a [[launch]] with a kernel, grid, block and args, or a [loop].");
     Finding finding = error("no-experiment"_id, "The file has no run settings to say how it is run.",
                             {build.request.sources[0].name});
     if (!build.proposal.empty()) {

@@ -1,8 +1,9 @@
-#include "core/experiment/compare/referee.h"
+#include "core/base/text/demangle.h"
+#include "core/experiment/block/form.h"
 #include "core/experiment/compare/sweep.h"
-#include "core/experiment/trace/readback.h"
-#include "core/lab/session/job.h"
+#include "core/lab/session/observing.h"
 #include "core/lab/session/recordings.h"
+#include "core/lab/session/watched_run.h"
 
 #include <fmt/chrono.h>
 
@@ -11,37 +12,15 @@
 namespace kernellab {
 namespace {
 
-/// Runs the strategies that hold launches of the user's own once, with those launches counted. The
-/// generated parents check theirs themselves.
-Result<std::map<std::string, Findings>> findLostLaunches(Job& job, const Contest& contest,
-                                                         const Control& control) {
-    std::map<std::string, Findings> lost;
-    const bool stepLaunches = !contest.program->findSymbol(contest.loop.even.kernel)->launches.empty();
-    const auto isWatched = [stepLaunches](const Strategy& strategy) {
-        return strategy.whyNot.empty() && (stepLaunches || isOwnParent(strategy.name));
-    };
-    if (job.report.device->kind == DeviceKind::Cpu || std::ranges::none_of(contest.strategies, isWatched))
-        return lost;
-    KL_ASSIGN(const Instrumented watched, withFailureCounts(*contest.program));
-    std::vector<BufferSpec> buffers = contest.buffers;
-    const int failures = addFailureBuffer(watched, buffers);
-    KL_CHECK(job.load(*watched.program,
-                      {.limits = contest.limits, .buffers = std::move(buffers), .keepInputs = true},
-                      control));
-    for (const Strategy& strategy : contest.strategies) {
-        if (!isWatched(strategy))
-            continue;
-        // What else goes wrong here goes wrong again in the contest, which says so in its row.
-        const auto outcome = job.session.runner().ask<protocol::Outcome>(
-            protocol::Execute{
-                .schedule = strategy.schedule, .startFrom = protocol::kInputs, .readBack = failures},
-            job.options.timeoutSeconds, control);
-        if (!outcome)
-            break;
-        lost[strategy.name] = readFailures(watched, outcome->readBack, contest.limits);
-    }
-    job.session.runner().takePrinted();
-    return lost;
+Findings findingsOf(const Judge& judge, const Build& build) {
+    Findings findings = judge.findings();
+    for (Finding& finding : findings)
+        if (const auto& advice = judge.advice(); advice && finding.id == "output-varies"_id)
+            finding.remedy =
+                Remedy{Remedy::Kind::ReplaceText, fmt::format("Set {} = {}", advice->key, advice->value),
+                       withSectionValue(build.experiment.root, build.request.sources[0].text, "loop",
+                                        advice->key, advice->value)};
+    return findings;
 }
 
 /// Adds the rows for one point of the sweep, as far as they get.
@@ -49,29 +28,46 @@ Status compareAt(Job& job, CompareReport& report, const Params& params, const Co
     control.report({"Writing the other loops"});
     KL_ASSIGN(const Contest contest, prepareContest({job.build.experiment, *job.build.program}, params));
     append(report.findings, contest.warnings);
-    KL_ASSIGN(const auto lost, findLostLaunches(job, contest, control));
-    KL_CHECK(job.load(*contest.program,
-                      {.limits = contest.limits, .buffers = contest.buffers, .keepInputs = true}, control));
     Comparison& comparison = *report.comparison;
+    KL_ASSIGN(Observations observed,
+              comparison.hasTimes() ? observeOnGpu(job, contest, params, control) : Observations());
     for (const Strategy& strategy : contest.strategies)
         comparison.code[strategy.name] = strategy.code;
+    comparison.kernels.clear();
+    for (const Launch& launch : contest.loop.launches)
+        comparison.kernels.push_back(shortName(launch.kernel));
 
-    Referee referee(job.session.runner(), contest, params, job.options.timeoutSeconds, control);
+    const auto load = [&]() -> Status {
+        WatchedRun plain(job, std::nullopt, control);
+        KL_CHECK(plain.load(*contest.program,
+                            {.limits = contest.limits, .buffers = contest.buffers, .keepInputs = true},
+                            contest.setup));
+        return plain.failedInSetup().empty() ? Status() : Failure(plain.failedInSetup());
+    };
+    Referee referee({.runner = job.session.runner(),
+                     .device = comparison.device,
+                     .order = job.options.order,
+                     .timeoutSeconds = job.options.timeoutSeconds,
+                     .control = control,
+                     .load = load},
+                    contest, params, std::move(observed));
     const auto publish = [&, earlier = comparison.rows.size()] {
         comparison.rows.resize(earlier);
         comparison.rows.insert(comparison.rows.end(), referee.rows().begin(), referee.rows().end());
-        if (job.options.onPartial)
+        if (comparison.doubt.empty())
+            comparison.doubt = referee.judge().doubt();
+        if (job.options.onPartial && !comparison.rows.empty())
             job.options.onPartial(comparison);
     };
-    const Status status =
-        referee.verify(lost).and_then([&] { return referee.measure(job.options.measureSeconds, publish); });
+    Status status = referee.hold(job.options.measureSeconds, publish);
     publish();
     report.outputs.clear();
     for (const Row& row : referee.rows())
-        if (row.state != Row::State::NotApplicable)
+        if (row.state != Row::State::NotApplicable && row.counts.hostLaunches > 0)
             report.outputs.push_back(row.strategy);
     report.printed = referee.printed();
-    append(report.findings, referee.findings());
+    append(report.findings, findingsOf(referee.judge(), job.build));
+    append(report.findings, referee.disturbances());
     return status;
 }
 

@@ -16,7 +16,7 @@ struct RunOptions {
     std::string remote{};                                // For Session::connectTo.
 };
 
-/// Runs the [[launch]] list.
+/// Runs the [[launch]] list, or the [loop] of a file that has none. Like every job, it runs [[setup]] first.
 RunReport runLaunches(Session& session, const Build& build, const RunOptions& options,
                       const Control& control = {});
 

@@ -89,10 +89,8 @@ std::optional<Remedy> wrapInKernel(const Build& build, const std::string& name) 
         if (lookUp.name == name)
             fix.edits.insert(lookUp.end, "_kernel");
 
-    std::vector<const Setting*> launches = build.experiment.launches();
-    launches.push_back(build.experiment.loop());
-    for (const Setting* launch : launches)
-        if (const Setting* kernel = launch ? launch->find("kernel") : nullptr; kernel && kernel->text == name)
+    for (const Setting* launch : build.experiment.allLaunches())
+        if (const Setting* kernel = launch->find("kernel"); kernel && kernel->text == name)
             editFormText(*kernel, fix.source.text, name + "_kernel", fix.edits);
     Remedy remedy = fix.remedy(fmt::format("Wrap {} in a {}kernel", name, isForAll ? "" : "one-thread "));
     if (const auto experiment = parseExperiment({{}, remedy.value});
@@ -116,6 +114,18 @@ std::optional<Remedy> raisePendingLimit(const Build& build, const Finding& findi
                                    "pending_launches", std::to_string(wanted))};
 }
 
+std::optional<Remedy> turnIntoSetup(const Build& build, const Finding& finding) {
+    const std::string& text = build.request.sources[0].text;
+    for (const Setting* launch : build.experiment.launches()) {
+        const std::size_t heading = LineMap(text).offsetOf(launch->where);
+        const std::size_t end = text.find("]]", heading);
+        if (launch->find("kernel")->where == finding.where && text.compare(heading, 2, "[[") == 0)
+            return Remedy{Remedy::Kind::ReplaceText, "Make it a [[setup]]",
+                          TextEdits().replace(heading, end, "[[setup").appliedTo(text)};
+    }
+    return std::nullopt;
+}
+
 void offerQuickFix(const Build& build, Finding& finding) {
     const SourceFile& source = build.request.sources[0];
     const bool isHere = finding.where.file == source.name && !isPtxSource(source);
@@ -131,6 +141,8 @@ void offerQuickFix(const Build& build, Finding& finding) {
         offerHeapFix(build, finding);
     else if (finding.id == "device-function-not-kernel"_id)
         finding.remedy = wrapInKernel(build, finding.subject);
+    else if (finding.id == "launch-not-compared"_id && finding.severity == Severity::Warning)
+        finding.remedy = turnIntoSetup(build, finding);
     else if (finding.id == "mangled-name"_id)
         finding.remedy = addExternC(build, finding.subject);
 }

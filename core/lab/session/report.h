@@ -41,7 +41,8 @@ struct Report {
     Findings findings{};  // Ready to show. Those of the build are not repeated here.
     std::optional<DeviceInfo> device{};
     StageReport load{}, run{};
-    std::string printed{};  // Device printf.
+    std::string printed{};                // Device printf.
+    std::optional<std::int64_t> steps{};  // Where Run or Trace ran the loop.
     std::vector<BufferHandle> buffers{};
     std::vector<BufferValues> values{};  // Of the buffers that were asked for.
 

@@ -1,9 +1,9 @@
 #include "core/analysis/logs/run_faults.h"
 #include "core/base/os/system.h"
 #include "core/base/text/strings.h"
+#include "core/experiment/plan/loop.h"
 #include "core/experiment/plan/plan.h"
-#include "core/experiment/trace/readback.h"
-#include "core/lab/session/job.h"
+#include "core/lab/session/watched_run.h"
 
 #include <fmt/core.h>
 
@@ -11,11 +11,11 @@ namespace kernellab {
 namespace {
 
 /// The CPU device sees every launch by itself.
-Result<std::optional<Instrumented>> instrumentFor(Job& job, const Plan& plan, bool traces) {
+Result<std::optional<Instrumented>> instrumentFor(Job& job, const Schedule& schedule, bool traces) {
     if (job.report.device->kind == DeviceKind::Cpu)
         return std::nullopt;
     if (traces)
-        return withTracing(*job.build.program, plan.launches.size());
+        return withTracing(*job.build.program, hostRecordsFor(schedule, *job.build.program));
     if (!launchesChildren(*job.build.program) || !environmentVariable("KERNELLAB_NO_WRAPPER").empty())
         return std::nullopt;
     if (job.build.counting())
@@ -43,28 +43,27 @@ std::shared_ptr<const Trace> traceOf(Job& job, protocol::Outcome& outcome) {
 /// Leaves the trace in `trace`, if that is not null.
 Status launchAll(Job& job, std::shared_ptr<const Trace>* trace) {
     const bool traces = trace != nullptr;
-    if (job.build.experiment.launches().empty())
+    if (!job.build.experiment.hasSomethingToRun())
         return fail(nothingToRun(job.build, "[[launch]]"));
     KL_ASSIGN(const Params params,
               resolveParams(job.build.experiment, job.build.request.overrides.assignments));
     KL_ASSIGN(Plan plan, makePlan({job.build.experiment, *job.build.program}, params));
     append(job.report.findings, plan.warnings);
     KL_CHECK(job.chooseDevice());
-    KL_ASSIGN(const std::optional<Instrumented> watched, instrumentFor(job, plan, traces));
-    const int failures = watched ? addFailureBuffer(*watched, plan.buffers) : -1;
-    const int records = watched && traces ? addRecordBuffer(plan.buffers, plan.launches) : -1;
-
-    KL_CHECK(
-        job.load(watched ? *watched->program : *job.build.program,
+    const Schedule schedule =
+        plan.launches.empty() ? plan.loop->onHost() : Schedule{.launches = plan.launches};
+    KL_ASSIGN(std::optional<Instrumented> watched, instrumentFor(job, schedule, traces));
+    WatchedRun run(job, std::move(watched), job.control);
+    Status loaded =
+        run.load(*job.build.program,
                  {.limits = plan.limits, .module = {.logsGrids = traces}, .buffers = std::move(plan.buffers)},
-                 job.control));
+                 plan.setup);
+    if (job.report.load.state != StageReport::State::Done)
+        return loaded;
+    append(job.report.findings, run.failedInSetup());
 
     job.control.report({"Running"});
-    auto outcome = job.session.runner().ask<protocol::Outcome>(
-        protocol::Execute{.schedule = {.drive = Drive::InOrder, .launches = plan.launches},
-                          .checks = plan.checks,
-                          .readBack = failures},
-        job.options.timeoutSeconds, job.control);
+    auto outcome = loaded.and_then([&] { return run.run(schedule, plan.checks); });
     job.report.printed = job.session.runner().takePrinted();
     if (job.report.device->kind == DeviceKind::Gpu)
         append(job.report.findings, suspectLostOutput(job.report.printed, plan.limits.printfBytes));
@@ -75,15 +74,11 @@ Status launchAll(Job& job, std::shared_ptr<const Trace>* trace) {
             job.report.buffers = job.handles;
         return Failure(outcome.error());
     }
-    append(job.report.findings,
-           watched ? readFailures(*watched, outcome->readBack, plan.limits) : outcome->failedLaunches);
-    if (records >= 0) {
-        const auto readFirst = [&](std::uint64_t count) {
-            const BufferHandle buffer{.count = count, .index = records, .load = job.session.currentLoad()};
-            return job.session.read(buffer, {.count = count}, job.control);
-        };
-        KL_ASSIGN(outcome->log, readRecords(*watched, plan.launches, readFirst));
-    }
+    append(job.report.findings, outcome->failedLaunches);
+    if (plan.launches.empty())
+        job.report.steps = outcome->steps;
+    if (plan.launches.empty() && schedule.repeat.until && outcome->steps == schedule.repeat.steps)
+        job.report.findings.push_back(untilNotReached(*plan.loop));
     if (traces)
         *trace = traceOf(job, *outcome);
     append(job.report.findings, outcome->failedChecks);

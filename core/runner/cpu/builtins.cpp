@@ -145,6 +145,7 @@ Word launchTask(const Call& call, Task task, Word stream) {
                         : launchFailed(call, kInvalidConfiguration, shortName(task.kernel->symbol), problem);
     if (task.record >= 0)
         machine.log->grids[task.record].error = static_cast<int>(code);
+    machine.gridCounts[task.kernel] += code == kSuccess ? 1 : 0;
     if (code == kSuccess)
         ++machine.deviceLaunches;
     else

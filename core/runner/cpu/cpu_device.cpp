@@ -19,7 +19,8 @@ public:
     explicit CpuDevice(ProgressSink onProgress) : onProgress_(std::move(onProgress)) {}
 
     Status load(const ModuleImage& module, const Limits& limits) override {
-        machine_.emplace(limits, module.order);
+        order_ = module.order;
+        machine_.emplace(limits, order_);
         machine_->onProgress = onProgress_;
         if (module.logsGrids)
             machine_->log.emplace();
@@ -82,7 +83,18 @@ public:
     LaunchObserver* observer() override { return this; }
     std::uint64_t takeLaunchCount() override { return std::exchange(machine_->deviceLaunches, 0); }
     Findings takeFailedLaunches() override { return machine_->takeFailures(); }
-    GridLog takeGridLog() override { return std::exchange(machine_->log, {}).value_or(GridLog()); }
+    GridLog takeGridLog() override { return machine_->log ? std::exchange(*machine_->log, {}) : GridLog(); }
+
+    GridCounts takeGridCounts() override {
+        GridCounts counts;
+        for (const auto& [kernel, count] : std::exchange(machine_->gridCounts, {}))
+            counts[kernel->symbol] += count;
+        return counts;
+    }
+
+    void useOrder(const std::optional<Order>& order) override {
+        machine_->order = cpu::OrderChooser(order.value_or(order_));
+    }
 
     std::string takePrinted() override { return machine_ ? machine_->printer.takeText() : ""; }
     Findings takeWarnings() override { return machine_ ? machine_->printer.takeWarnings() : Findings(); }
@@ -90,6 +102,7 @@ public:
 
 private:
     ProgressSink onProgress_;
+    Order order_;
     std::optional<cpu::Machine> machine_;
 };
 

@@ -71,6 +71,7 @@ public:
                   launch.isCooperative ? memory.allocate(Allocation::Kind::Parameters, 64) : 0};
         KL_CHECK(write(grid.parameters, bound.parameters));
         machine_.logGrid(grid, launch.where);
+        ++machine_.gridCounts[grid.kernel];
         machine_.printer.flush();
         try {
             machine_.scheduler.runFromHost(std::move(grid));
@@ -84,6 +85,9 @@ public:
     }
 
     Status synchronize() override { return {}; }
+    Result<int> awaitFlag(DeviceAddress onHost) override {
+        return at(onHost, sizeof(int)).map([](const std::uint8_t* flag) { return loadAs<int>(flag); });
+    }
 
 private:
     Result<std::uint8_t*> at(DeviceAddress address, std::uint64_t bytes) {

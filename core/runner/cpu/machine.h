@@ -49,7 +49,8 @@ struct Machine {
     Printer printer;
     std::map<Address, Task> openLaunches;             // By parameter buffer, until they are launched.
     std::map<std::pair<int, int>, Finding> failures;  // Of device launches, by place and error.
-    std::map<std::string, Address> texts;             // That cudaGetErrorString has handed out.
+    std::map<const Routine*, std::uint64_t> gridCounts;
+    std::map<std::string, Address> texts;  // That cudaGetErrorString has handed out.
     std::uint64_t heapBytesInUse = 0;
     std::uint64_t lastHandle = 16;
     std::uint64_t deviceLaunches = 0;

@@ -7,6 +7,9 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+#include <set>
+
 namespace kernellab {
 namespace {
 
@@ -63,16 +66,27 @@ public:
             bound.launch->sharedBytes)));
         KL_CHECK(check(
             cu_.DeviceGetAttribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device_)));
-        return each * multiprocessors;
+        const int most = bound.launch->mostBlocksPerSm;
+        return (most > 0 ? std::min(each, most) : each) * multiprocessors;
     }
 
     Result<DeviceAddress> allocate(const BufferSpec& buffer) override {
+        if (buffer.isOnHost) {
+            void* pinned = nullptr;
+            KL_CHECK(check(cu_.MemHostAlloc(&pinned, buffer.bytes(), CU_MEMHOSTALLOC_DEVICEMAP)));
+            return *onHost_.insert(std::bit_cast<DeviceAddress>(pinned)).first;
+        }
         CUdeviceptr address = 0;
         KL_CHECK(check(cu_.MemAlloc(&address, std::max<std::uint64_t>(buffer.bytes(), 1))));
         return address;
     }
 
-    void free(DeviceAddress address) override { cu_.MemFree(address); }
+    void free(DeviceAddress address) override {
+        if (onHost_.erase(address) > 0)
+            cu_.MemFreeHost(std::bit_cast<void*>(address));
+        else
+            cu_.MemFree(address);
+    }
 
     std::uint64_t freeBytes() override {
         std::size_t free = 0;
@@ -149,6 +163,7 @@ private:
     IdleStreams idleStreams_;
     CUmodule module_ = nullptr;
     std::vector<CUmodule> retired_;
+    std::set<DeviceAddress> onHost_;
     ModuleImage loaded_;
     Limits limits_;
     bool beyondUse_ = false;

@@ -3,6 +3,8 @@
 #include "core/runner/cuda/cuda_graph.h"
 #include "core/runner/cuda/gpu_health.h"
 
+#include <bit>
+
 namespace kernellab {
 
 namespace {
@@ -31,7 +33,7 @@ public:
     }
 
     Status zero(DeviceAddress to, std::uint64_t bytes) override {
-        return finish(cu_.MemsetD8Async(to, 0, bytes, stream_));
+        return check_(cu_.MemsetD8Async(to, 0, bytes, stream_));
     }
 
     Status write(DeviceAddress to, ByteView bytes) override {
@@ -48,6 +50,8 @@ public:
 
     Status launch(BoundLaunch& bound) override {
         const Launch& launch = *bound.launch;
+        if (launch.startsEarly)
+            return launchProgrammatically(bound);
         if (launch.isCooperative)
             return check_(cu_.LaunchCooperativeKernel(static_cast<CUfunction>(bound.kernel), bound.grid[0],
                                                       bound.grid[1], bound.grid[2], launch.block[0],
@@ -63,6 +67,12 @@ public:
     }
 
     Status synchronize() override { return check_(cu_.StreamSynchronize(stream_)); }
+
+    Result<int> awaitFlag(DeviceAddress onHost) override {
+        KL_CHECK(synchronize());
+        // With unified addressing, pinned memory has one address for host and device.
+        return int{*std::bit_cast<const volatile int*>(onHost)};
+    }
 
     Timer* timer() override { return this; }
     void markStart() override { cu_.EventRecord(start_, stream_); }
@@ -83,6 +93,25 @@ public:
     }
 
 private:
+    Status launchProgrammatically(BoundLaunch& bound) {
+        CUlaunchAttribute early{};
+        early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+        early.value.programmaticStreamSerializationAllowed = 1;
+        const Dim3& block = bound.launch->block;
+        const CUlaunchConfig config{.gridDimX = bound.grid[0],
+                                    .gridDimY = bound.grid[1],
+                                    .gridDimZ = bound.grid[2],
+                                    .blockDimX = block[0],
+                                    .blockDimY = block[1],
+                                    .blockDimZ = block[2],
+                                    .sharedMemBytes = bound.launch->sharedBytes,
+                                    .hStream = stream_,
+                                    .attrs = &early,
+                                    .numAttrs = 1};
+        return check_(cu_.LaunchKernelEx(&config, static_cast<CUfunction>(bound.kernel),
+                                         bound.arguments.data(), nullptr));
+    }
+
     Status finish(CUresult result) {
         KL_CHECK(check_(result));
         return synchronize();

@@ -23,7 +23,7 @@ namespace kernellab {
     X(GraphLaunch, 10000) X(StreamBeginCaptureToGraph, 12030) X(StreamEndCapture, 10000) \
     X(DeviceGetPCIBusId, 4010) X(MemAlloc, 3020) X(MemFree, 3020) X(MemGetInfo, 3020) X(MemsetD8Async, 3020) \
     X(MemcpyHtoDAsync, 3020) X(MemcpyDtoHAsync, 3020) X(MemcpyDtoDAsync, 3020) \
-    X(EventDestroy, 4000)
+    X(EventDestroy, 4000) X(LaunchKernelEx, 11060) X(MemHostAlloc, 2020) X(MemFreeHost, 2000)
 // clang-format on
 
 /// The driver API, opened at run time so that the runner starts on machines without it.

@@ -15,7 +15,7 @@ public:
     virtual Status load(const ModuleImage& module, const Limits& limits) = 0;
     virtual Result<KernelHandle> findKernel(const Launch& launch) = 0;
     virtual Result<DeviceAddress> findVariable(const std::string& symbol) = 0;
-    /// How many of the launch's blocks can run at once.
+    /// How many of the launch's blocks can run at once, within its own limit for each multiprocessor.
     virtual Result<std::uint64_t> maxResidentBlocks(const BoundLaunch& launch) = 0;
 
     virtual Result<DeviceAddress> allocate(const BufferSpec& buffer) = 0;
@@ -25,6 +25,9 @@ public:
     virtual Result<std::unique_ptr<Stream>> createStream() = 0;
     /// Null on a device that does not see what kernels launch.
     virtual LaunchObserver* observer() { return nullptr; }
+
+    /// For a device that lets its order be chosen. Nothing goes back to the module's.
+    virtual void useOrder(const std::optional<Order>& /*order*/) {}
 
     /// What device printf wrote since the last call.
     virtual std::string takePrinted() = 0;

@@ -11,6 +11,7 @@ public:
     virtual ~LaunchObserver() = default;
 
     virtual std::uint64_t takeLaunchCount() = 0;
+    virtual GridCounts takeGridCounts() = 0;
     virtual Findings takeFailedLaunches() = 0;
     virtual GridLog takeGridLog() = 0;
 };

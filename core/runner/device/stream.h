@@ -36,7 +36,7 @@ public:
     virtual Status launch() = 0;
 };
 
-/// Work that a device does in order. Launches and write() may return before they are done.
+/// Work that a device does in order. Launches, zero() and write() may return before they are done.
 class Stream {
 public:
     virtual ~Stream() = default;
@@ -49,6 +49,8 @@ public:
     virtual Status launch(BoundLaunch& launch) = 0;
     virtual Result<std::unique_ptr<Graph>> buildGraph(const GraphRecipe& recipe) = 0;
     virtual Status synchronize() = 0;
+    /// Waits, and then gives the int that starts a buffer on the host.
+    virtual Result<int> awaitFlag(DeviceAddress onHost) = 0;
 
     /// Null on a device that has no real times.
     virtual Timer* timer() { return nullptr; }

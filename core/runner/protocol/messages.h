@@ -1,14 +1,14 @@
 #pragma once
 
 #include "core/base/text/control.h"
-#include "core/runner/protocol/work.h"
+#include "core/runner/protocol/schedule.h"
 
 #include <variant>
 
 namespace kernellab::protocol {
 
-/// Raise it with any change to these structs, or to those of work.h.
-constexpr int kVersion = 6;
+/// Raise it with any change to these structs, or to those of work.h and schedule.h.
+constexpr int kVersion = 7;
 
 /// The runner's first output is this, the version, and a line end.
 constexpr std::string_view kGreeting = "kernellab-runner protocol ";
@@ -28,6 +28,12 @@ struct Setup {
     bool keepInputs = false;
 };
 
+/// Which buffers count as a run's output.
+struct Outputs {
+    std::vector<int> buffers{};
+    double tolerance = 0;  // The relative difference allowed between reals.
+};
+
 /// Runs a schedule once. A snapshot is a named copy of all buffers; an empty name skips that part.
 /// Answered by Outcome.
 struct Execute {
@@ -35,13 +41,17 @@ struct Execute {
     std::string startFrom{};
     std::string compareWith{};
     std::string keepAs{};
-    double tolerance = 0;
-    std::string loopName{};  // Keeps the readied schedule, with its graph, for Sample.
+    std::vector<int> clearFirst{};
+    Outputs outputs{};
+    bool looksForNonFinite = false;  // In the outputs.
+    std::string loopName{};          // Keeps the readied schedule, with its graphs, for Sample.
     std::vector<Check> checks{};
-    int readBack = -1;  // A small buffer to send along, which saves a round trip.
+    int readBack = -1;             // A small buffer to send along, which saves a round trip.
+    std::optional<Order> order{};  // For the CPU device, in this run alone.
 };
 
-/// Times each kept loop in turn, `rounds` times over, each time from the inputs. Answered by Samples.
+/// Times each kept loop in turn, `rounds` times over, each time from the inputs. Before each, a Progress has
+/// the loop's name. Answered by Samples.
 struct Sample {
     std::vector<std::string> loops;
     int rounds = 1;
@@ -66,21 +76,34 @@ struct Mismatch {
     std::uint64_t element = 0;  // The first that differs.
     std::string expected, found;
     std::uint64_t differing = 0;  // In that buffer.
+    double largest = 0;           // Of the relative differences. Infinite unless they are of finite reals.
+};
+
+/// The NaNs of a buffer, or else the infinities that no input had.
+struct NonFinite {
+    int buffer = 0;
+    std::uint64_t element = 0;  // The first.
+    std::uint64_t count = 0;
+    bool isNan = false;
+    bool wasInInputs = false;  // Of that kind, in any buffer.
 };
 
 struct Timing {
     double wallUs = 0;
     double gpuUs = 0;
-    double setupUs = 0;  // For building a graph, once.
+    double setupUs = 0;  // For building the graphs: the median of several times.
 };
 
 struct Outcome {
     std::optional<Timing> timing;  // Only a GPU has one.
-    std::optional<Mismatch> mismatch;
+    std::vector<Mismatch> mismatches;
+    std::optional<NonFinite> nonFinite;
     int lostLaunchError = 0;  // A cudaError_t.
     Findings failedLaunches, failedChecks;
     LaunchCounts counts;
-    std::int64_t steps = 0;  // That a HostSync loop ran.
+    GridCounts gridCounts;             // A GPU does not tell.
+    std::int64_t steps = 0;            // That a loop ran.
+    std::uint32_t residentBlocks = 0;  // Of a launch that shrinks to fit.
     GridLog log;
     std::vector<std::uint64_t> addresses;  // Of the buffers.
     Bytes readBack;

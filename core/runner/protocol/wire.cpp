@@ -42,10 +42,11 @@ KL_SERIALIZE(ValueType, name, size, fields, isStruct)
 KL_SERIALIZE(PointerSlot, offset, buffer)
 KL_SERIALIZE(Patch, offset, bytes)
 KL_SERIALIZE(BufferSpec, name, type, count, fill, seed, expressions, params, patches, pointers, variable,
-             internal, where)
-KL_SERIALIZE(StepSlot, offset, scalar, expression, params)
-KL_SERIALIZE(Launch, kernel, grid, block, sharedBytes, parameters, offsets, pointers, stepSlots, where,
-             isCooperative, shrinksToFit)
+             internal, where, isOnHost)
+KL_SERIALIZE(FirstElement, name, buffer, scalar)
+KL_SERIALIZE(StepSlot, offset, scalar, expression, params, elements)
+KL_SERIALIZE(Launch, kernel, grid, block, sharedBytes, parameters, offsets, pointers, stepSlots, gridSlots,
+             where, isCooperative, shrinksToFit, mostBlocksPerSm, startsEarly, keepsFirstStorage)
 KL_SERIALIZE(Until, buffer, scalar, test, limit, reset)
 KL_SERIALIZE(Check, buffer, sorted, sum, equalsBuffer, tolerance, where)
 KL_SERIALIZE(ElementRange, first, count, stride, rows, pitch)
@@ -53,12 +54,14 @@ KL_SERIALIZE(Order, kind, seed)
 KL_SERIALIZE(PtxUnit, text, userFiles)
 KL_SERIALIZE(LaunchCounts, hostLaunches, hostWaits, deviceLaunches)
 KL_SERIALIZE(Progress, text, fraction)
-KL_SERIALIZE(Schedule, drive, launches, steps, errorBuffer, until, bodySize)
+KL_SERIALIZE(Repetition, steps, zero, rotations, until, every)
+KL_SERIALIZE(Schedule, drive, launches, repeat, between, clearing, goesOnBuffer, stepsPerGraph, body,
+             stateBuffer, numberedLaunches)
 KL_SERIALIZE(Limits, pendingLaunches, stackBytes, heapBytes, printfBytes)
 KL_SERIALIZE(ModuleImage, cubin, ptx, order, hasVariables, usesHeap, logsGrids)
 KL_SERIALIZE(GridRecord, parent, kernel, grid, block, sharedBytes, where, fromBlock, fromThread, stream,
              error, issued, start, end, arguments)
-KL_SERIALIZE(GridLog, grids, dropped)
+KL_SERIALIZE(GridLog, grids, dropped, timerStepNs)
 KL_SERIALIZE(DeviceInfo, kind, name, sm, memoryBytes, multiprocessors, driver)
 
 namespace protocol {
@@ -66,14 +69,17 @@ namespace protocol {
 template <class Archive>
 void serialize(Archive& /*archive*/, Describe& /*empty*/) {}
 KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs)
-KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, tolerance, loopName, checks, readBack)
+KL_SERIALIZE(Outputs, buffers, tolerance)
+KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, clearFirst, outputs, looksForNonFinite,
+             loopName, checks, readBack, order)
 KL_SERIALIZE(Sample, loops, rounds)
 KL_SERIALIZE(Read, buffer, snapshot, range)
 KL_SERIALIZE(Machine, devices, whyNoGpu)
-KL_SERIALIZE(Mismatch, buffer, element, expected, found, differing)
+KL_SERIALIZE(Mismatch, buffer, element, expected, found, differing, largest)
+KL_SERIALIZE(NonFinite, buffer, element, count, isNan, wasInInputs)
 KL_SERIALIZE(Timing, wallUs, gpuUs, setupUs)
-KL_SERIALIZE(Outcome, timing, mismatch, lostLaunchError, failedLaunches, failedChecks, counts, steps, log,
-             addresses, readBack)
+KL_SERIALIZE(Outcome, timing, mismatches, nonFinite, lostLaunchError, failedLaunches, failedChecks, counts,
+             gridCounts, steps, residentBlocks, log, addresses, readBack)
 KL_SERIALIZE(Samples, byLoop, disturbances)
 KL_SERIALIZE(Data, bytes)
 KL_SERIALIZE(Reply, body, findings, printed, warnings, isLast)

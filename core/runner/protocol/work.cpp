@@ -10,11 +10,21 @@ std::string describe(const Dim3& extent) {
     return fmt::format("({}, {}, {})", extent[0], extent[1], extent[2]);
 }
 
-bool Until::holds(double value) const {
-    if (test == "!=")
-        return value != limit;
-    return (test.starts_with('<') && value < limit) || (test.starts_with('>') && value > limit) ||
-           (test.ends_with('=') && value == limit);
+Expression StepSlot::parsed() const {
+    Params kinds;
+    for (const FirstElement& element : elements)
+        kinds[element.name].isReal = isReal(element.scalar);
+    return Expression::parse(expression, params, "step", kinds).value();
+}
+
+std::vector<FirstElement> Launch::elementsRead() const {
+    std::vector<FirstElement> all;
+    for (const auto* slots : {&gridSlots, &stepSlots})
+        for (const StepSlot& slot : *slots)
+            for (const FirstElement& element : slot.elements)
+                if (std::ranges::count(all, element.name, &FirstElement::name) == 0)
+                    all.push_back(element);
+    return all;
 }
 
 std::string launchShapeProblem(const Dim3& grid, const Dim3& block) {

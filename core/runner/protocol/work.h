@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/data/buffer_contents.h"
+#include "core/base/data/expression.h"
 
 #include <array>
 
@@ -20,12 +21,23 @@ std::string launchShapeProblem(const Dim3& grid, const Dim3& block);
 /// "(4, 2, 1)"
 std::string describe(const Dim3& extent);
 
-/// An argument that is computed anew for each step of a loop.
-struct StepSlot {
-    std::uint32_t offset = 0;
+/// NAME[0] in an expression.
+struct FirstElement {
+    std::string name;
+    int buffer = 0;
     Scalar scalar{};
-    std::string expression;  // In `step`.
-    Params params;
+};
+
+/// An argument, or a dimension of a grid, that is computed anew for each step of a loop.
+struct StepSlot {
+    std::uint32_t offset = 0;  // Among the parameters. For a grid, the axis.
+    Scalar scalar{};
+    std::string expression;  // In `step` and the elements.
+    Params params{};
+    std::vector<FirstElement> elements{};
+
+    /// The expression must be one that has parsed before.
+    Expression parsed() const;
 };
 
 struct Launch {
@@ -37,38 +49,16 @@ struct Launch {
     std::vector<std::uint32_t> offsets{};  // Of each parameter.
     std::vector<PointerSlot> pointers{};
     std::vector<StepSlot> stepSlots{};
+    std::vector<StepSlot> gridSlots{};
     Location where{};
     bool isCooperative = false;  // All blocks run at once, and may meet at a grid barrier.
-    bool shrinksToFit = false;   // The grid becomes one row of as many blocks as the device holds at once.
-};
+    bool shrinksToFit = false;   // The grid becomes one row of as many blocks as the device holds at once,
+    int mostBlocksPerSm = 0;     // or of fewer, if this is not 0.
+    bool startsEarly = false;    // A programmatic launch: the kernel itself waits for the one before it.
+    bool keepsFirstStorage = false;  // In a loop, its pointers do not follow the rotations.
 
-/// How the host issues a schedule's launches.
-enum class Drive : std::uint8_t {
-    InOrder,     // Each once, waiting after each so that a fault has an owner.
-    HostSync,    // Step s is launches[s % size]; waits after each.
-    HostQueued,  // The same, with one wait at the end.
-    Graph,       // The same, captured in one graph beforehand.
-    GraphWhile,  // A graph: a WHILE node around the first `bodySize` launches, then the rest.
-};
-
-/// Ends a loop early, when the first element of a buffer passes a test after a step.
-struct Until {
-    int buffer = 0;
-    Scalar scalar{};
-    std::string test;  // A comparison operator of C.
-    double limit = 0;
-    std::optional<double> reset{};  // What the element is set to before the next step.
-
-    bool holds(double value) const;
-};
-
-struct Schedule {
-    Drive drive = Drive::InOrder;
-    std::vector<Launch> launches;
-    std::int64_t steps = 0;
-    int errorBuffer = -1;          // Where a generated parent leaves the error of a launch that it lost.
-    std::optional<Until> until{};  // For HostSync.
-    int bodySize = 0;              // The body's last launch takes the node's handle as its last parameter.
+    bool changesEachStep() const { return !stepSlots.empty() || !gridSlots.empty(); }
+    std::vector<FirstElement> elementsRead() const;
 };
 
 /// What a buffer must hold after a run.
@@ -119,6 +109,9 @@ struct LaunchCounts {
     std::optional<std::uint64_t> deviceLaunches;  // A GPU does not tell.
 };
 
+/// How many grids of each kernel have run, by symbol.
+using GridCounts = std::map<std::string, std::uint64_t>;
+
 constexpr std::size_t kMaxTracedGrids = 250'000;
 constexpr std::size_t kTracedArgumentBytes = 152;
 
@@ -141,6 +134,7 @@ struct GridRecord {
 struct GridLog {
     std::vector<GridRecord> grids;
     std::uint64_t dropped = 0;
+    std::int64_t timerStepNs = 0;  // Of a GPU.
 };
 
 /// A GPU gets the cubin. The CPU device gets the PTX, and never sees machine code.

@@ -1,6 +1,7 @@
 #include "core/runner/server/checker.h"
 
 #include "core/base/text/strings.h"
+#include "core/runner/server/outputs.h"
 
 #include <fmt/core.h>
 
@@ -27,9 +28,15 @@ Result<Findings> runCheck(const Workspace& workspace, const Check& check) {
         findings.push_back(error("check-failed"_id, message, check.where));
     };
     if (check.equalsBuffer) {
+        // A NaN passes only where the check itself spells one out.
+        const Closeness closeness{.tolerance = check.tolerance,
+                                  .nanEqualsNan = workspace.buffer(*check.equalsBuffer).internal};
         KL_ASSIGN(const auto mismatch,
-                  workspace.compareBuffer(check.buffer, {*check.equalsBuffer, {}}, check.tolerance));
-        if (mismatch)
+                  compareBuffer(workspace, check.buffer, {*check.equalsBuffer, {}}, closeness));
+        if (mismatch && mismatch->found == mismatch->expected)
+            complain(fmt::format("{}[{}] is {}, and a NaN equals nothing, not even another.", buffer.name,
+                                 mismatch->element, mismatch->found));
+        else if (mismatch)
             complain(fmt::format("{}[{}] is {}, and should be {} ({} in all).", buffer.name,
                                  mismatch->element, mismatch->found, mismatch->expected,
                                  counted(mismatch->differing, "element differs", "elements differ")));
@@ -47,9 +54,9 @@ Result<Findings> runCheck(const Workspace& workspace, const Check& check) {
             sum += value;
             if (inOrder && !(previous <= value)) {
                 inOrder = false;
-                complain(fmt::format("'{0}' is not sorted: {0}[{1}] is {2}, below the element before it.",
-                                     buffer.name, first + at / buffer.type.size,
-                                     formatScalar(scalar, &bytes[at])));
+                complain(fmt::format("'{0}' is not sorted: {0}[{1}] is {2}{3}.", buffer.name,
+                                     first + at / buffer.type.size, formatScalar(scalar, &bytes[at]),
+                                     std::isnan(value) ? "" : ", below the element before it"));
             }
             previous = value;
         }

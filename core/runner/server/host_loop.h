@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/data/expression.h"
-#include "core/runner/server/workspace.h"
+#include "core/runner/server/step_launch.h"
 
 namespace kernellab {
 
@@ -11,27 +10,42 @@ public:
     static Result<std::unique_ptr<HostLoop>> prepare(Device& device, const Workspace& workspace,
                                                      Schedule schedule);
 
-    /// Runs to the end. There is a timing only if the device has real times. `betweenLaunches` is for a
-    /// list that is driven InOrder.
-    Result<protocol::Outcome> run(const std::function<void()>& betweenLaunches = {});
+    /// Runs to the end. There is a timing only if the device has real times. `afterWaits` is called now and
+    /// then, when the device is idle.
+    Result<protocol::Outcome> run(const std::function<void()>& afterWaits = {});
 
 private:
+    /// Stretches of steps with the same key make the same launches, and share a graph.
+    using GraphKey = std::pair<std::int64_t, bool>;
+
     HostLoop(Device& device, const Workspace& workspace, Schedule schedule)
         : observer_(device.observer()), stream_(workspace.stream()), workspace_(workspace),
           schedule_(std::move(schedule)) {}
-    Status buildGraph();
-    Status launchStep(std::int64_t step);
-    Status launchRange(std::int64_t first, std::int64_t end);
-    Result<bool> goesOn(std::int64_t step);
-    Status issue(const std::function<void()>& betweenLaunches);
+
+    Status bindAll();
+    Status timeBuildingOfGraphs();
+    Status buildGraphs();
+    Status buildWhileGraph();
+    std::int64_t stepsPerStretch() const;
+    GraphKey keyOfStretch(std::int64_t first) const;
+
+    Status launch(StepLaunch& launch, std::int64_t step);
+    void number(BoundLaunch& bound);
+    Status launchSteps(std::int64_t first, std::int64_t end);
+    Status clearFor(std::int64_t step);
+    Status prepareOnHost(std::int64_t step);
+    Result<bool> goesOnAfter(std::int64_t step);
+    Status issueList(const std::function<void()>& afterWaits);
+    Status issueLoop(const std::function<void()>& afterWaits);
+    Status readState();
 
     LaunchObserver* observer_;
     Stream& stream_;
     const Workspace& workspace_;
     const Schedule schedule_;
-    std::vector<BoundLaunch> launches_;
-    std::vector<Expression> stepArguments_;
-    std::unique_ptr<Graph> graph_;
+    std::vector<StepLaunch> launches_, body_;
+    std::optional<StepLaunch> between_, clearing_;
+    std::map<GraphKey, std::unique_ptr<Graph>> graphs_;
     double setupUs_ = 0;
     protocol::Outcome outcome_;
 };

@@ -7,9 +7,11 @@
 #include "core/runner/protocol/wire.h"
 #include "core/runner/server/checker.h"
 #include "core/runner/server/host_loop.h"
+#include "core/runner/server/outputs.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <thread>
 
 namespace kernellab {
@@ -91,9 +93,10 @@ private:
         KL_ASSIGN(loop, HostLoop::prepare(*device_, *workspace_, execute.schedule));
         if (!execute.startFrom.empty())
             KL_CHECK(workspace_->restore(execute.startFrom));
+        for (const int buffer : execute.clearFirst)
+            KL_CHECK(workspace_->zero(buffer));
+        device_->useOrder(execute.order);
         KL_ASSIGN(protocol::Outcome outcome, loop->run([this] { tell({}, {}); }));
-        if (LaunchObserver* observer = device_->observer())
-            outcome.log = observer->takeGridLog();
         outcome.addresses = workspace_->addresses();
         if (execute.readBack >= 0) {
             KL_ASSIGN(
@@ -104,16 +107,28 @@ private:
             KL_ASSIGN(const Findings failed, runCheck(*workspace_, check));
             append(outcome.failedChecks, failed);
         }
-        if (!execute.compareWith.empty()) {
-            KL_ASSIGN(outcome.mismatch, workspace_->compare(execute.compareWith, execute.tolerance));
+        if (execute.looksForNonFinite) {
+            KL_ASSIGN(outcome.nonFinite, findNonFinite(*workspace_, execute.outputs));
         }
-        // An output that is the reference's takes no memory. One that there is no room for can be done
-        // without.
-        if (!execute.compareWith.empty() && !outcome.mismatch && execute.tolerance == 0)
-            workspace_->alias(execute.keepAs, execute.compareWith);
-        else if (!execute.keepAs.empty() && (execute.compareWith.empty() || workspace_->checkRoom(1)))
-            KL_CHECK(workspace_->keep(execute.keepAs));
+        if (!execute.compareWith.empty()) {
+            KL_ASSIGN(outcome.mismatches, compareOutputs(*workspace_, execute.outputs, execute.compareWith));
+        }
+        if (!execute.keepAs.empty())
+            KL_CHECK(keepOutput(execute, outcome));
         return outcome;
+    }
+
+    /// An output that is the reference's takes no memory. One that there is no room for can be done without.
+    Status keepOutput(const protocol::Execute& execute, const protocol::Outcome& outcome) {
+        if (execute.compareWith.empty())
+            return workspace_->keep(execute.keepAs);
+        bool isSame = outcome.mismatches.empty() && execute.outputs.tolerance == 0;
+        for (int index = 0; isSame && index < workspace_->bufferCount(); ++index)
+            isSame =
+                workspace_->buffer(index).internal || std::ranges::count(execute.outputs.buffers, index) > 0;
+        if (isSame)
+            workspace_->alias(execute.keepAs, execute.compareWith);
+        return !isSame && workspace_->checkRoom(1) ? workspace_->keep(execute.keepAs) : Status();
     }
 
     Result<Body> handle(const protocol::Sample& sample) {
@@ -121,6 +136,7 @@ private:
         samples.byLoop.resize(sample.loops.size());
         for (int round = 0; round < sample.rounds; ++round) {
             for (std::size_t i = 0; i < sample.loops.size(); ++i) {
+                tell({sample.loops[i]}, {});
                 KL_CHECK(workspace_->restore(protocol::kInputs));
                 KL_ASSIGN(protocol::Outcome outcome, loops_.at(sample.loops[i])->run());
                 samples.byLoop[i].push_back(std::move(outcome));

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace kernellab {
 namespace {
@@ -17,22 +16,6 @@ std::uint64_t elementsPerCopy(const ElementRange& range, std::uint64_t elementBy
         return range.count;
     const std::uint64_t apartBytes = range.stride * elementBytes;
     return apartBytes > (64 << 10) ? 1 : (4 << 20) / apartBytes;
-}
-
-/// Padding and pointers are left out: neither is a result.
-bool sameValue(const ValueType& type, const std::uint8_t* a, const std::uint8_t* b, double tolerance) {
-    return std::ranges::all_of(type.fields, [=](const Field& field) {
-        if (field.scalar == Scalar::Pointer ||
-            std::memcmp(a + field.offset, b + field.offset, sizeOf(field.scalar)) == 0)
-            return true;
-        if (!isReal(field.scalar))
-            return false;
-        const double x = loadNumber(field.scalar, a + field.offset).real;
-        const double y = loadNumber(field.scalar, b + field.offset).real;
-        if (!std::isfinite(x) || !std::isfinite(y))
-            return std::isnan(x) && std::isnan(y);
-        return std::abs(x - y) <= tolerance * std::max(std::abs(x), std::abs(y));
-    });
 }
 
 }  // namespace
@@ -91,7 +74,7 @@ Status Workspace::checkRoom(int copies) const {
 
 Status Workspace::fill(const BufferSpec& buffer, DeviceAddress address) const {
     // A variable starts with the value that the source gives it.
-    if (buffer.fill == BufferSpec::Fill::Zero && buffer.variable.empty())
+    if (buffer.fill == BufferSpec::Fill::Zero && buffer.variable.empty() && !buffer.isOnHost)
         KL_CHECK(stream_->zero(address, buffer.bytes()));
     KL_CHECK(generateFill(buffer, [&](std::uint64_t offset, ByteView piece) {
         return stream_->write(address + offset, piece);
@@ -129,7 +112,7 @@ Result<BoundLaunch> Workspace::bind(const Launch& launch) const {
 
 Status Workspace::copyAll(const Addresses& to, const Addresses& from) const {
     for (std::size_t i = 0; i < buffers_.size(); ++i)
-        if (live_[i] != 0)
+        if (live_[i] != 0 && !buffers_[i].isOnHost)
             KL_CHECK(stream_->copy(to[i], from[i], buffers_[i].bytes()));
     return {};
 }
@@ -146,7 +129,7 @@ Status Workspace::keep(const std::string& snapshot) {
     if (!snapshots_.contains(snapshot)) {
         Addresses copies;
         for (const BufferSpec& buffer : buffers_) {
-            KL_ASSIGN(const DeviceAddress copy, allocate(buffer));
+            KL_ASSIGN(const DeviceAddress copy, buffer.isOnHost ? 0 : allocate(buffer));
             copies.push_back(copy);
         }
         snapshots_[snapshot] = std::move(copies);
@@ -159,39 +142,23 @@ Status Workspace::restore(const std::string& snapshot) {
     return copyAll(live_, *kept);
 }
 
-Result<std::optional<protocol::Mismatch>> Workspace::compare(const std::string& snapshot,
-                                                             double tolerance) const {
-    for (int index = 0; index < std::ssize(buffers_); ++index) {
-        if (buffers_[index].internal)
-            continue;
-        KL_ASSIGN(auto mismatch, compareBuffer(index, {.buffer = index, .snapshot = snapshot}, tolerance));
-        if (mismatch)
-            return mismatch;
-    }
-    return std::nullopt;
+Status Workspace::zero(int buffer) const {
+    const std::uint64_t bytes = buffers_.at(buffer).bytes();
+    return live_[buffer] == 0 || bytes == 0 ? Status() : stream_->zero(live_[buffer], bytes);
 }
 
-Result<std::optional<protocol::Mismatch>> Workspace::compareBuffer(int index, protocol::Read other,
-                                                                   double tolerance) const {
-    std::optional<protocol::Mismatch> mismatch;
-    const ValueType& type = buffers_[index].type;
-    ElementRange& piece = other.range;
-    for (piece = {0, std::max<std::uint64_t>(1, (1 << 20) / type.size)}; piece.first < buffers_[index].count;
-         piece.first += piece.count) {
-        KL_ASSIGN(const Bytes expected, read(other));
-        KL_ASSIGN(const Bytes found, read({index, {}, piece}));
-        if (found == expected)
-            continue;
-        for (std::size_t at = 0; at < found.size(); at += type.size) {
-            if (sameValue(type, &expected[at], &found[at], tolerance))
-                continue;
-            if (!mismatch)
-                mismatch = {index, piece.first + at / type.size, formatValue(type, &expected[at]),
-                            formatValue(type, &found[at])};
-            ++mismatch->differing;
-        }
-    }
-    return mismatch;
+Result<Number> Workspace::readFirst(int buffer) const {
+    const Scalar scalar = buffers_.at(buffer).type.fields[0].scalar;
+    std::array<std::uint8_t, sizeof(double)> bytes{};
+    KL_CHECK(stream_->read(live_[buffer], {bytes.data(), sizeOf(scalar)}));
+    return loadNumber(scalar, bytes.data());
+}
+
+Status Workspace::writeFirst(int buffer, Number value) const {
+    const Scalar scalar = buffers_.at(buffer).type.fields[0].scalar;
+    std::array<std::uint8_t, sizeof(double)> bytes{};
+    storeNumber(value, scalar, bytes.data());
+    return stream_->write(live_[buffer], {bytes.data(), sizeOf(scalar)});
 }
 
 Result<Bytes> Workspace::read(const protocol::Read& request) const {

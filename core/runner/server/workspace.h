@@ -25,13 +25,6 @@ public:
     Status keep(const std::string& snapshot);
     Status restore(const std::string& snapshot);
 
-    /// Where the buffers first differ from a snapshot. Reals may differ by the relative `tolerance`.
-    Result<std::optional<protocol::Mismatch>> compare(const std::string& snapshot, double tolerance) const;
-
-    /// The same for one buffer, against any other of its type and count.
-    Result<std::optional<protocol::Mismatch>> compareBuffer(int index, protocol::Read other,
-                                                            double tolerance) const;
-
     /// Gives a snapshot a second name.
     void alias(const std::string& name, const std::string& snapshot) {
         snapshots_[name] = snapshots_.at(snapshot);
@@ -41,8 +34,13 @@ public:
     const BufferSpec& buffer(int index) const { return buffers_.at(index); }
     Result<Bytes> read(const protocol::Read& request) const;
 
-    /// At the buffer's start.
-    Status write(int buffer, ByteView bytes) const { return stream_->write(live_.at(buffer), bytes); }
+    int bufferCount() const { return static_cast<int>(buffers_.size()); }
+
+    // For a buffer of plain numbers.
+    Result<Number> readFirst(int buffer) const;
+    Status writeFirst(int buffer, Number value) const;
+
+    Status zero(int buffer) const;
 
 private:
     using Addresses = std::vector<DeviceAddress>;  // 0 for a variable that the module has dropped.

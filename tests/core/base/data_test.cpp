@@ -60,7 +60,7 @@ private slots:
                 text += std::string(pieces[random() % std::size(pieces)]) + " ";
             const auto expression = Expression::parse(text, {}, "i");
             if (const auto value = expression ? expression->evaluate(5) : Failure(Findings())) {
-                QCOMPARE(evaluate(expression->source("5"), {}).value().text(), value->text());
+                QCOMPARE(evaluate(expression->source({.variable = "5"}), {}).value().text(), value->text());
                 ++parsed;
             }
         }

@@ -18,7 +18,7 @@ class FormTest : public QObject {
 
 private slots:
     void addsKeys() {
-        QCOMPARE(qt(join(missingKeys(buffer_, {"buffers", "a"}), " ")), "init");
+        QCOMPARE(qt(join(missingKeys(buffer_, {"buffers", "a"}), " ")), "init seed set");
         QCOMPARE(qt(withKeyAdded(buffer_, text_, "init", "i % 2")), with("4 }", "4, init = \"i % 2\" }"));
         QCOMPARE(qt(withKeyAdded(launch_, text_, "shared", "64")), with("one\n", "one\n// shared = 64\n"));
         QCOMPARE(qt(withSectionValue(root_, text_, "limits", "heap_bytes", "8")),
@@ -30,6 +30,20 @@ private slots:
                  with("// ///\n", "//\n// [params]\n// n = 8\n// ///\n"));
         QCOMPARE(qt(withLinesAppended("int x;\r\n", "[limits]")),
                  "// /// kernellab\r\n// [limits]\r\n// ///\r\nint x;\r\n");
+    }
+
+    void turnsALoopsKernelIntoAListAndKeepsItsKeysAboveThat() {
+        const auto rootOf = [](const std::string& text) {
+            return parseExperiment({"a.cu", text}).value().root;
+        };
+        const std::string single =
+            "// /// kernellab\n// [loop]\n// kernel = \"k\"  # kept\n// steps = 3\n// grid = 1\n// ///\n";
+        const std::string listed = withStepLaunchAdded(*rootOf(single).find("loop"), single, "grid = 2");
+        QCOMPARE(qt(withSectionValue(rootOf(listed), listed, "loop", "zero", R"(["a"])")),
+                 "// /// kernellab\n// [loop]\n// steps = 3\n// zero = [\"a\"]\n//\n// [[loop.launch]]\n"
+                 "// kernel = \"k\"  # kept\n// grid = 1\n//\n// [[loop.launch]]\n// grid = 2\n// ///\n");
+        QCOMPARE(qt(join(missingKeys(*rootOf(listed).find("loop"), {"loop"}), " ")),
+                 "zero swap until every reset outputs tolerance");
     }
 
     void removesKeysAndSections() {

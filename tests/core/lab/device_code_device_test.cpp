@@ -108,20 +108,25 @@ private slots:
         QVERIFY2(watched, messagesOf(watched ? Findings() : watched.error()));
         QVERIFY(withFailureCounts(*build->program));
         const int failures = addFailureBuffer(*watched, plan.buffers);
-        const int records = addRecordBuffer(plan.buffers, plan.launches);
+        const RecordBuffers records = addRecordBuffers(plan.buffers);
+        addRecordParameter(plan.launches);
         QVERIFY(device_.session.load({.device = device.kind,
                                       .module = moduleImage(*watched->program, device).value(),
                                       .buffers = plan.buffers}));
+        QVERIFY(device_.session.runner().ask<protocol::Outcome>(
+            protocol::Execute{.schedule = timerMeasurement()}, 60, {}));
         const auto outcome = device_.session.runner().ask<protocol::Outcome>(
-            protocol::Execute{.schedule = {.launches = plan.launches}, .readBack = failures}, 60, {});
+            protocol::Execute{.schedule = {.launches = plan.launches, .numberedLaunches = 1},
+                              .readBack = failures},
+            60, {});
         QVERIFY2(outcome, messagesOf(outcome ? Findings() : outcome.error()));
         QCOMPARE(device_.session.runner().takePrinted(), "leaf\n");
         QCOMPARE(readFailures(*watched, outcome->readBack, {}).at(0).where.line, 9);
-        const GridLog log = readRecords(*watched, plan.launches, [&](std::uint64_t count) {
-                                return device_.session.read(
-                                    {.count = count, .index = records, .load = device_.session.currentLoad()},
-                                    {.count = count});
-                            }).value();
+        const auto read = [this](int buffer, const ElementRange& range) {
+            return device_.session.read({.index = buffer, .load = device_.session.currentLoad()}, range);
+        };
+        const GridLog log = readRecords(*watched, outcome->log, records, read).value();
+        QVERIFY(log.timerStepNs > 0 && log.grids[1].end > log.grids[0].start);
         QStringList grids;
         for (const GridRecord& grid : log.grids)
             grids << QString("%1<%2 %3 %4")

@@ -7,6 +7,9 @@ namespace kernellab {
 class LoopsDeviceTest : public QObject, DeviceFixture {
     Q_OBJECT
 
+    static constexpr const char* kThatQueue = "host-queued graph graph-programmatic graph-programmatic-early "
+                                              "graph-replayed device-loop device-chunked";
+
     static std::string looping(std::string_view code, const std::string& keys) {
         return withBlock(code, "[buffers]\nout = { type = \"int\", count = 2 }\ndata = { type = \"int\", "
                                "count = 4096, init = \"i * i % 97\" }\n[loop]\n" +
@@ -49,7 +52,7 @@ private slots:
             "kernel = \"k\"\ngrid = 1\nblock = 64\nargs = [\"out\"]\nsteps = 3",
             R"(__global__ void k(int* out) { int t = threadIdx.x; if (t >= 32) return; int n = __syncthreads_count(t < 10);
             int all = __syncthreads_and(t < 32), any = __syncthreads_or(t == 3); __syncthreads(); if (t == 0) *out += n + all + 2 * any; })");
-        row("the step's index, small types, a read-only pointer", "", "63 0",
+        row("the step's index, small types, a read-only pointer", "graph-replayed", "63 0",
             "kernel = \"k\"\ngrid = 1\nblock = 1\nargs = [\"out\", \"data\", \"step * 2\", -1, 0.5]\nsteps = "
             "7",
             "__global__ void k(int* __restrict__ out, const int* __restrict__ data, short s, char c, float "
@@ -60,18 +63,18 @@ private slots:
             "kernel = \"k\"\ngrid = 2\nblock = 2\nshared = 8\nargs = [{ to = \"out\", by = 3 }]\nsteps = 3",
             "struct Job { char by; int* to; }; __global__ void k(Job j) { extern __shared__ int s[]; "
             "s[threadIdx.x] = j.by; __syncthreads(); atomicAdd(j.to, s[1 - threadIdx.x]); }");
-        row("a step with children", "graph-while cooperative", "121 0",
-            "kernel = \"k\"\ngrid = 1\nblock = 1\nargs = [\"out\"]\nsteps = 5",
+        row("a step with children", "graph-programmatic graph-programmatic-early graph-while cooperative",
+            "121 0", "kernel = \"k\"\ngrid = 1\nblock = 1\nargs = [\"out\"]\nsteps = 5",
             "__global__ void c(int* out) { ++*out; } __global__ void k(int* out) { *out *= 3; c<<<1, 1, 0, "
             "cudaStreamTailLaunch>>>(out); }");
         row("a helper that reads blockIdx", "cooperative", "12 0",
             "kernel = \"k\"\ngrid = 3\nblock = 1\nargs = [\"out\"]\nsteps = 4",
             "__device__ __noinline__ int mine() { return blockIdx.x; } __global__ void k(int* out) { "
             "atomicAdd(out, mine()); }");
-        row("until a flag", "host-queued graph device-loop device-chunked", "1 13",
+        row("until a flag", kThatQueue, "1 13",
             "kernel = \"k\"\ngrid = 3\nblock = 1\nargs = [\"out\"]\nsteps = 99\nuntil = \"out\"",
             "__global__ void k(int* out) { if (blockIdx.x == 2 && ++out[1] == 13) *out = 1; }");
-        row("until a count that is reset", "host-queued graph device-loop device-chunked", "0 0",
+        row("until a count that is reset", kThatQueue, "0 0",
             "kernel = \"k\"\ngrid = 16\nblock = 256\nargs = [\"out\", \"data\"]\nsteps = 99\nuntil = \"out "
             "== 0\"",
             "__global__ void k(int* out, int* data) { int& v = data[blockIdx.x * 256 + threadIdx.x]; if (v > "
@@ -102,7 +105,7 @@ private slots:
         options.onPartial = {};
         QCOMPARE(report.findings.at(0).id.text(), "stopped");
         QCOMPARE(report.comparison->swept, std::vector<std::string>{"n"});
-        QCOMPARE(report.comparison->rows.size(), 18U);
+        QCOMPARE(report.comparison->rows.size(), 24U);
     }
 
     void showsTheDifferenceBetweenTwoStrategies() {

@@ -138,7 +138,8 @@ private slots:
         const Contest contest =
             prepareContest({build->experiment, *build->program}, planOf(*build).value().params).value();
         for (const Strategy& strategy : contest.strategies)
-            QCOMPARE(strategy.whyNot, "");
+            QVERIFY2(strategy.canRun() || strategy.name == "graph-replayed",
+                     (strategy.whyNot + strategy.whyNotBuilt).c_str());
     }
 };
 

@@ -116,7 +116,7 @@ private slots:
     void marksAWrongParentAndDoesNotTimeIt() {
         const CompareReport report =
             compare(replaceAll(defaultSample().text, "int step = 0", "int step = 1"), small_);
-        QCOMPARE(idsOf(report.findings), "output-mismatch");
+        QCOMPARE(idsOf(report.findings), "output-mismatch other-steps");
         QCOMPARE(report.comparison->rows.back().state, Row::State::Differs);
         QVERIFY(report.comparison->rows.back().samplesUs.empty());
     }

@@ -92,6 +92,42 @@ private slots:
         QCOMPARE(report.printed, device_.run(text.toStdString()).printed);
     }
 
+    void childrenThatRunSideBySideAreNotTooSmall() {
+        const auto areTooSmall = [this](const std::string& stream, int naps) {
+            return summarize(*device_
+                                  .trace(launchingK(
+                                      "__global__ void leaf(int naps) { while (naps--) __nanosleep(1000); "
+                                      "}\n__global__ void k(int*) { for (int i = 0; "
+                                      "i < 16; ++i) leaf<<<1, 32, 0, " +
+                                      stream + ">>>(" + std::to_string(naps) + "); }"))
+                                  .trace)
+                .childrenAreTooSmall;
+        };
+        QVERIFY(areTooSmall("0", 0));
+        QVERIFY(!areTooSmall("cudaStreamFireAndForget", 200));
+    }
+
+    void seesTheEndOfAnEarlyBlockThatRunsLong() {
+        if (testDevice() != DeviceChoice::Gpu)
+            QSKIP("Only a GPU has times.");
+        const RunReport report =
+            device_.trace(launchingK("__global__ void k(int*) { for (long long from = clock64(); blockIdx.x "
+                                     "== 100 && threadIdx.x == 200 && "
+                                     "clock64() - from < 2000000;) {} }",
+                                     1, "grid = 20000\nblock = 256"));
+        QVERIFY(report.trace->timerStepNs > 0);
+        QVERIFY(report.trace->grids[0].end > 500'000);
+    }
+
+    void showsNoTimeFinerThanTheTimer() {
+        Trace trace;
+        trace.timerStepNs = 32;
+        QCOMPARE(qt(formatNs(7232, trace)), "7.2 µs");
+        trace.timerStepNs = 1024;
+        QCOMPARE(qt(formatNs(7168, trace)), "7 µs");
+        QCOMPARE(qt(formatNs(0, trace)), "under 1 µs");
+    }
+
     void saysWhatItDropped() {
         const RunReport report =
             device_.trace(launchingK("__global__ void leaf(int) {}\n__global__ void k(int* out) { leaf<<<1, "

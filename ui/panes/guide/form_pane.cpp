@@ -63,7 +63,8 @@ void FormPane::fillAddMenu(QMenu& menu) {
                    [this] { addNamed("variables", tr("A __device__ or __constant__ variable"), "{}"); });
     // The findings then say which kernel names and arguments would fit.
     const std::string launch = "kernel = \"\"\ngrid = 1\nblock = 1\nargs = []";
-    const std::pair<QString, std::string> sections[] = {{tr("&Launch"), "[[launch]]\n" + launch},
+    const std::pair<QString, std::string> sections[] = {{tr("&Setup launch"), "[[setup]]\n" + launch},
+                                                        {tr("&Launch"), "[[launch]]\n" + launch},
                                                         {tr("L&oop"), "[loop]\n" + launch + "\nsteps = 100"},
                                                         {tr("&Check"), "[[check]]\nbuffer = \"\""},
                                                         {tr("Li&mits"), "[limits]"}};
@@ -75,6 +76,13 @@ void FormPane::fillAddMenu(QMenu& menu) {
             action->setEnabled(!build_->experiment.root.find(between(toml, "[", "]")));
         });
     }
+    QAction* ofStep = menu.addAction(tr("Launch in &each step"), this, [this, launch] {
+        request([&](std::string_view text) {
+            return withStepLaunchAdded(*build_->experiment.loop(), text, launch);
+        });
+    });
+    connect(&menu, &QMenu::aboutToShow, ofStep,
+            [this, ofStep] { ofStep->setEnabled(build_->experiment.loop()); });
 }
 
 void FormPane::addNamed(const std::string& section, const QString& title, const std::string& value) {
@@ -115,7 +123,7 @@ void FormPane::addRows(QTreeWidgetItem& parent, const Setting& table, const std:
         const Setting& setting = table.items[i];
         auto* row = new QTreeWidgetItem(&parent, {isList ? QString::number(i + 1) : qt(setting.key)});
         // The tables of a list need not stand together, so they are removed one at a time.
-        if (setting.kind != Setting::Kind::Array || !path.empty())
+        if (setting.kind != Setting::Kind::Array || (!path.empty() && toLower(setting.key) != "launch"))
             rows_[row] = {&setting};
         if (const auto text = formText(setting, build_->request.sources[0].text)) {
             row->setText(1, qt(*text));

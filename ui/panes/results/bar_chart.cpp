@@ -15,13 +15,16 @@
 #include <QValueAxis>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kernellab {
 namespace {
 
+constexpr const char* kFamiliesProperty = "families";
+
 struct BarPart {
     QString name;
-    int color;
+    QColor color;
     std::function<double(const Row&)> length;
 };
 
@@ -38,9 +41,9 @@ void paintBarEnd(QPainter& painter, QChart& chart, const Row& row, const BarEnd&
     const QPointF low = chart.mapToPosition({end.whiskerFrom, position});
     const QPointF high = chart.mapToPosition({end.whiskerTo, position});
     const QPointF tick(0, 3);
-    painter.setPen(QPen(row.matches()                            ? colors().text
-                        : row.state == Row::State::NotApplicable ? colors().faint
-                                                                 : colors().error,
+    painter.setPen(QPen(row.matches()     ? colors().text
+                        : row.wentWrong() ? colors().error
+                                          : colors().faint,
                         1));
     if (end.whiskerFrom != end.whiskerTo)
         painter.drawLines(QList<QLineF>{{low, high}, {low - tick, low + tick}, {high - tick, high + tick}});
@@ -49,7 +52,8 @@ void paintBarEnd(QPainter& painter, QChart& chart, const Row& row, const BarEnd&
         painter.drawPolygon(QPolygonF({pinned + QPointF(-4, 0), pinned + QPointF(0, -6),
                                        pinned + QPointF(4, 0), pinned + QPointF(0, 6)}));
     painter.drawText(QRectF(QPointF(std::max(high.x(), pinned.x()) + 7, high.y() - 20), QSizeF(300, 40)),
-                     Qt::AlignVCenter, row.matches() ? end.label : qt(nameOf(row.state)));
+                     Qt::AlignVCenter,
+                     row.matches() ? end.label + "  " + qt(row.note) : qt(nameOf(row.state)));
 }
 
 QChart* makeStackedChart(const Comparison& comparison, const QString& unit, const std::vector<BarPart>& parts,
@@ -59,7 +63,7 @@ QChart* makeStackedChart(const Comparison& comparison, const QString& unit, cons
     series->setBarWidth(0.72);
     for (const BarPart& part : parts) {
         auto* set = new QBarSet(part.name);
-        set->setColor(seriesColor(part.color));
+        set->setColor(part.color);
         set->setPen(Qt::NoPen);
         for (const Row& row : bottomUp)
             set->append(row.matches() ? part.length(row) : 0);
@@ -67,14 +71,25 @@ QChart* makeStackedChart(const Comparison& comparison, const QString& unit, cons
     }
     auto* names = new QBarCategoryAxis;
     std::vector<BarEnd> ends;
+    QStringList families;
     double longest = 0;
     for (const Row& row : bottomUp) {
-        names->append(qt(row.strategy).toHtmlEscaped());
+        const StrategyKind& kind = kindOfStrategy(row.strategy);
+        const bool heads = !kind.family.empty() && kind.name == kindOfStrategy(kind.family).name;
+        const QString arrow = row.note.empty() ? "▾ " : "▸ ";
+        names->append((heads ? arrow : "") + qt(row.strategy).toHtmlEscaped());
+        families << qt(kind.family);
         ends.push_back(row.matches() ? endOf(row) : BarEnd());
-        longest = std::max({longest, ends.back().whiskerTo, ends.back().baseline});
+        longest =
+            std::max({longest, ends.back().whiskerTo * (row.note.empty() ? 1 : 1.4), ends.back().baseline});
     }
 
-    QChart* chart = makeStyledChart(qt(provenance(comparison)));
+    QChart* chart = makeStyledChart({});
+    QStringList caption{qt(provenance(comparison)), qt(describeWork(comparison)),
+                        qt(describeKernelTimes(comparison))};
+    caption.removeAll("");
+    addCaption(*chart, caption);
+    chart->setProperty(kFamiliesProperty, families);
     chart->legend()->setVisible(!parts[0].name.isEmpty());
     chart->legend()->setAlignment(Qt::AlignRight);
     chart->addSeries(series);
@@ -105,16 +120,27 @@ QChart* makeStackedChart(const Comparison& comparison, const QString& unit, cons
 }  // namespace
 
 QChart* makeTimeChart(const Comparison& comparison, const Comparison* baseline) {
-    // One part a colour: a bar has its length in its own family's part, and none in the others.
+    // Two parts a colour: a bar has its length in those of its own launcher, and none in the others.
     std::vector<BarPart> parts;
-    for (const Family family : {Family::Host, Family::Device, Family::Other})
-        parts.push_back({{}, static_cast<int>(family), [family](const Row& row) {
-                             return kindOfStrategy(row.strategy).family == family
-                                        ? row.summary().value_or(Summary()).median
-                                        : 0;
-                         }});
-    const QString unit = baseline ? QChart::tr("µs a step: median and quartiles; ◇ is the baseline")
-                                  : QChart::tr("µs a step: median and quartiles");
+    for (const Launcher launcher : {Launcher::Host, Launcher::Device, Launcher::Other}) {
+        const auto wholeUs = [launcher](const Row& row) {
+            return kindOfStrategy(row.strategy).launcher == launcher
+                       ? row.summary().value_or(Summary()).median
+                       : 0;
+        };
+        const auto workUs = [wholeUs, &comparison](const Row& row) {
+            return std::min(wholeUs(row), kernelUsAt(comparison, row).value_or(wholeUs(row)));
+        };
+        QColor color = seriesColor(static_cast<int>(launcher));
+        parts.push_back({{}, color, workUs});
+        color.setAlphaF(0.45F);
+        parts.push_back({{}, color, [=](const Row& row) { return wholeUs(row) - workUs(row); }});
+    }
+    QString unit = QChart::tr("µs a step: median and quartiles");
+    if (!describeKernelTimes(comparison).empty())
+        unit += QChart::tr("; pale: the gaps between kernels");
+    if (baseline)
+        unit += QChart::tr("; ◇ is the baseline");
     return makeStackedChart(comparison, unit, parts, [baseline](const Row& row) {
         const auto summary = row.summary();
         BarEnd end =
@@ -130,15 +156,24 @@ QChart* makeTimeChart(const Comparison& comparison, const Comparison* baseline) 
 QChart* makeCountChart(const Comparison& comparison) {
     return makeStackedChart(
         comparison, QChart::tr("Counts for the whole loop, not times"),
-        {{QChart::tr("host launches"), 0, [](const Row& row) { return row.counts.hostLaunches; }},
-         {QChart::tr("host waits"), 3, [](const Row& row) { return row.counts.hostWaits; }},
-         {QChart::tr("device launches"), 1,
+        {{QChart::tr("host launches"), seriesColor(0),
+          [](const Row& row) { return row.counts.hostLaunches; }},
+         {QChart::tr("host waits"), seriesColor(3), [](const Row& row) { return row.counts.hostWaits; }},
+         {QChart::tr("device launches"), seriesColor(1),
           [](const Row& row) { return row.counts.deviceLaunches.value_or(0); }}},
         [](const Row& row) {
             const std::uint64_t total =
                 row.counts.hostLaunches + row.counts.hostWaits + row.counts.deviceLaunches.value_or(0);
             return BarEnd{qt(withCommas(total)), static_cast<double>(total), static_cast<double>(total)};
         });
+}
+
+std::string familyAt(QChart& chart, const QPointF& position) {
+    const QStringList bottomUp = chart.property(kFamiliesProperty).toStringList();
+    const QRectF area = chart.plotArea();
+    const double share = (area.bottom() - position.y()) / area.height();
+    return bottomUp.value(static_cast<qsizetype>(std::floor(share * static_cast<double>(bottomUp.size()))))
+        .toStdString();
 }
 
 }  // namespace kernellab

@@ -20,10 +20,10 @@ namespace {
 constexpr QSize kPageSize(900, 520);
 constexpr int kVerdictHeight = 56;
 
-void paintPage(QPainter& painter, const Comparison& comparison, const Comparison* baseline) {
+void paintPage(QPainter& painter, const Comparison& comparison, const ChartOptions& options) {
     const QRectF area(0, 0, kPageSize.width(), kPageSize.height() - kVerdictHeight);
     QGraphicsScene scene;
-    QChart* chart = makeChart(comparison, baseline);
+    QChart* chart = makeChart(comparison, options);
     scene.addItem(chart);
     chart->setGeometry(area);
     chart->layout()->activate();
@@ -40,29 +40,32 @@ void paintPage(QPainter& painter, const Comparison& comparison, const Comparison
 
 }  // namespace
 
-QChart* makeChart(const Comparison& comparison, const Comparison* baseline) {
-    if (comparison.hasTimes() && !comparison.swept.empty())
-        return makeLineChart(comparison, baseline);
-    if (comparison.hasTimes())
-        return makeTimeChart(comparison, baseline);
-    // Of a sweep, the counts at its last point.
-    Comparison last = comparison;
-    std::erase_if(last.rows,
-                  [&comparison](const Row& row) { return row.params != comparison.rows.back().params; });
-    return makeCountChart(last);
+QChart* makeChart(const Comparison& comparison, const ChartOptions& options) {
+    Comparison shown = foldedByFamily(comparison, options.open);
+    // Of a sweep without times, the counts at its last point.
+    if (!shown.hasTimes()) {
+        std::erase_if(shown.rows,
+                      [&comparison](const Row& row) { return row.params != comparison.rows.back().params; });
+        shown.swept.clear();
+        return makeCountChart(shown);
+    }
+    std::optional<Comparison> baseline;
+    if (options.baseline)
+        baseline = foldedByFamily(*options.baseline, options.open);
+    return (shown.swept.empty() ? makeTimeChart : makeLineChart)(shown, baseline ? &*baseline : nullptr);
 }
 
 bool isChartFileName(const std::string& path) {
     return toLower(path).ends_with(".svg") || toLower(path).ends_with(".png");
 }
 
-std::string renderChart(const Comparison& comparison, const Comparison* baseline, bool asSvg) {
+std::string renderChart(const Comparison& comparison, const ChartOptions& options, bool asSvg) {
     return renderPicture(asSvg, kPageSize, "A comparison of ways to loop a kernel",
-                         [&](QPainter& painter) { paintPage(painter, comparison, baseline); });
+                         [&](QPainter& painter) { paintPage(painter, comparison, options); });
 }
 
-Status saveChart(const Comparison& comparison, const Comparison* baseline, const std::string& path) {
-    return writeFileAtomically(path, renderChart(comparison, baseline, isSvgName(path)));
+Status saveChart(const Comparison& comparison, const ChartOptions& options, const std::string& path) {
+    return writeFileAtomically(path, renderChart(comparison, options, isSvgName(path)));
 }
 
 }  // namespace kernellab

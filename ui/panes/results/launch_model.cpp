@@ -99,8 +99,9 @@ QString LaunchModel::text(const Node& node, int column) const {
                            : launchText(grid));
     case Stream: return grid.error == 0 ? qt(nameOf(streamOf(grid))) : tr("failed");
     case Line: return QString::number(grid.where.line);
-    case Waited: return isTimed && grid.issued >= 0 ? qt(formatNs(grid.start - grid.issued)) : QString();
-    case Ran: return isTimed ? qt(formatNs(grid.end - grid.start)) : QString();
+    case Waited:
+        return isTimed && grid.issued >= 0 ? qt(formatNs(grid.start - grid.issued, *trace_)) : QString();
+    case Ran: return isTimed ? qt(formatNs(grid.end - grid.start, *trace_)) : QString();
     case From:
         return isFolded || grid.parent < 0 ? QString()
                                            : qt(describe(grid.fromBlock) + " " + describe(grid.fromThread));

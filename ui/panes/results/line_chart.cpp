@@ -84,8 +84,9 @@ QLineSeries* makeLine(const Series& series, const Comparison& comparison, const 
     for (const Series::Point& point : series.points) {
         if (const auto summary = point.row->summary()) {
             line->append(xs.place(point.x), ys.place(summary->median));
-            texts << qt(series.strategy + "\n" + describePoint(*point.row, comparison.swept) + "\n" +
-                        formatUs(summary->median) + " µs a step");
+            texts << qt((point.row->note.empty() ? series.strategy : point.row->note) + "\n" +
+                        describePoint(*point.row, comparison.swept) + "\n" + formatUs(summary->median) +
+                        " µs a step");
         }
     }
     explainOnHover(*line, texts);
@@ -119,8 +120,10 @@ QChart* makeLineChart(const Comparison& comparison, const Comparison* baseline) 
                     ys.values.insert(summary->median);
                 }
 
-    QChart* chart = makeStyledChart(qt(provenance(comparison)) +
-                                    (pinned.empty() ? QString() : QChart::tr("; the baseline is dashed")));
+    QChart* chart = makeStyledChart({});
+    addCaption(*chart, {qt(provenance(comparison)) +
+                            (pinned.empty() ? QString() : QChart::tr("; the baseline is dashed")),
+                        qt(describeWork(comparison))});
     chart->legend()->setAlignment(Qt::AlignRight);
     chart->legend()->setMarkerShape(QLegend::MarkerShapeFromSeries);
     int color = 0;

@@ -120,8 +120,9 @@ void TimelinePainter::paintAxis(QPainter& painter, const Frame& frame) const {
     if (!trace_->hasTimes)
         painter.drawText(strip, Qt::AlignCenter, QObject::tr("Logical order on the CPU simulator, not time"));
     const double interval =
-        std::max(1.0, roundInterval((frame.view.to - frame.view.from) *
-                                    std::max(1.0, 35 * stripHeight() / frame.plot.width())));
+        std::max(1.0, roundInterval(std::max(8.0 * static_cast<double>(trace_->timerStepNs),
+                                             (frame.view.to - frame.view.from) *
+                                                 std::max(1.0, 35 * stripHeight() / frame.plot.width()))));
     const double unit = interval >= 1e6 ? 1e6 : 1e3;
     for (double tick = std::max(0.0, std::ceil(frame.view.from / interval));
          trace_->hasTimes && tick * interval < frame.view.to; ++tick) {

@@ -5,7 +5,7 @@
 #include "core/lab/report/csv.h"
 #include "ui/kit/colors.h"
 #include "ui/kit/plain_text.h"
-#include "ui/panes/results/chart_file.h"
+#include "ui/panes/results/bar_chart.h"
 
 #include <QBoxLayout>
 #include <QChart>
@@ -14,6 +14,7 @@
 #include <QDialog>
 #include <QFileDialog>
 #include <QItemSelectionModel>
+#include <QMouseEvent>
 #include <QPainter>
 #include <QSplitter>
 #include <QToolButton>
@@ -31,11 +32,21 @@ QToolButton* timingButton(const QString& text, const QString& help) {
     return button;
 }
 
+std::optional<Severity> markOfRow(const Row& row) {
+    if (row.matches() || row.state == Row::State::NotApplicable)
+        return std::nullopt;
+    const bool isUsers = isOwnParent(row.strategy) || row.strategy == kReferenceStrategy;
+    return row.state == Row::State::Differs || (row.wentWrong() && isUsers) ? Severity::Error
+                                                                            : Severity::Warning;
+}
+
 }  // namespace
 
 TimingPane::TimingPane(Workbench& bench)
     : ResultPane(bench), choice_(new QComboBox), verdict_(plainLabel()), explanation_(plainLabel()),
       code_(timingButton(tr("Read the code"), tr("Open what the lab wrote for this strategy in a tab"))),
+      allForms_(timingButton(tr("All forms"), tr("Chart every strategy, not only the fastest of each family. "
+                                                 "A click on a bar opens one family."))),
       chart_(new QChartView), table_(makeRowView(model_, tr("Strategies"))) {
     QFont bold = font();
     bold.setBold(true);
@@ -46,6 +57,7 @@ TimingPane::TimingPane(Workbench& bench)
     }
     chart_->setAccessibleName(tr("Chart of the strategies"));
     chart_->setRenderHint(QPainter::Antialiasing);
+    chart_->viewport()->installEventFilter(this);
 
     auto* footer = new QHBoxLayout;
     footer->setContentsMargins(4, 2, 4, 2);
@@ -117,9 +129,12 @@ void TimingPane::addButtons(QBoxLayout& controls) {
     pin->setCheckable(true);
     QToolButton* saver = timingButton(tr("Save…"), tr("As a result file, CSV, SVG or PNG"));
     controls.addWidget(verdict_, 1);
-    for (QWidget* widget : std::initializer_list<QWidget*>{choice_, pin, saver})
+    for (QWidget* widget : std::initializer_list<QWidget*>{choice_, allForms_, pin, saver})
         controls.addWidget(widget);
     connect(choice_, &QComboBox::activated, this, &TimingPane::showChosen);
+    allForms_->setCheckable(true);
+    connect(allForms_, &QToolButton::clicked, this,
+            [this](bool isOn) { openFamilies(isOn ? allFamilies() : Families()); });
     connect(saver, &QToolButton::clicked, this, &TimingPane::askToSave);
     connect(pin, &QToolButton::toggled, this, [this](bool isPinned) {
         baseline_ = isPinned ? comparison_ : std::nullopt;
@@ -154,7 +169,7 @@ bool TimingPane::open(const QString& path) {
 bool TimingPane::save(const QString& path) {
     const std::string name = path.toStdString();
     if (isChartFileName(name))
-        return succeeded(saveChart(*comparison_, baseline_ ? &*baseline_ : nullptr, name));
+        return succeeded(saveChart(*comparison_, chartOptions(), name));
     return succeeded(writeFileAtomically(name, toLower(name).ends_with(".csv") ? toCsv(*comparison_)
                                                                                : toResultFile(*comparison_)));
 }
@@ -177,10 +192,9 @@ void TimingPane::setComparison(Comparison comparison, std::optional<Comparison> 
     if (recorded) {
         choices_.push_back(std::move(*recorded));
         choice_->addItems({tr("Recorded GPU times"), tr("This run's counts")});
-        const auto isWrong = [](const Row& row) {
-            return !row.matches() && row.state != Row::State::NotApplicable;
-        };
-        choice_->setCurrentIndex(std::ranges::any_of(comparison.rows, isWrong) ? 1 : 0);
+        const bool needsALook =
+            !comparison.doubt.empty() || std::ranges::any_of(comparison.rows, &Row::wentWrong);
+        choice_->setCurrentIndex(needsALook ? 1 : 0);
     }
     choices_.push_back(std::move(comparison));
     choice_->setVisible(choices_.size() > 1);
@@ -192,9 +206,7 @@ void TimingPane::showChosen() {
     verdict_->setText(qt(verdict(*comparison_)));
     std::vector<std::optional<Severity>> marks;
     for (const Row& row : comparison_->rows)
-        marks.push_back(row.matches() || row.state == Row::State::NotApplicable
-                            ? std::nullopt
-                            : std::optional(Severity::Error));
+        marks.push_back(markOfRow(row));
     model_.setTable(comparisonTable(*comparison_), std::move(marks));
     for (int column = 0; column < model_.columnCount(); ++column)
         table_->setColumnHidden(column, model_.table().isBlank(column));
@@ -214,12 +226,38 @@ void TimingPane::explainCurrent() {
     code_->setVisible(row && !comparison_->code[row->strategy].empty());
     explanation_->setText(
         !row ? tr("Select a strategy to read how it orders the steps.")
-             : qt(row->reason.empty() ? kindOfStrategy(row->strategy).ordering : row->reason));
+             : qt(row->reason.empty() ? std::string(kindOfStrategy(row->strategy).ordering) + " " + row->note
+                                      : row->reason));
+}
+
+ChartOptions TimingPane::chartOptions() const {
+    return {.baseline = baseline_ ? &*baseline_ : nullptr, .open = open_};
+}
+
+void TimingPane::openFamilies(Families open) {
+    open_ = std::move(open);
+    allForms_->setChecked(open_ == allFamilies());
+    drawChart();
+}
+
+bool TimingPane::eventFilter(QObject* watched, QEvent* event) {
+    if (watched != chart_->viewport() || event->type() != QEvent::MouseButtonRelease || !comparison_)
+        return Pane::eventFilter(watched, event);
+    const QPointF position = chart_->mapToScene(static_cast<QMouseEvent*>(event)->pos());
+    const std::string family = familyAt(*chart_->chart(), position);
+    Families open = open_;
+    if (!family.empty() && open.erase(family) == 0)
+        open.insert(family);
+    // The chart is still handling the click.
+    if (open != open_)
+        QMetaObject::invokeMethod(
+            this, [this, open] { openFamilies(open); }, Qt::QueuedConnection);
+    return false;
 }
 
 void TimingPane::drawChart() {
     const std::unique_ptr<QChart> old(chart_->chart());
-    chart_->setChart(makeChart(*comparison_, baseline_ ? &*baseline_ : nullptr));
+    chart_->setChart(makeChart(*comparison_, chartOptions()));
 }
 
 void TimingPane::changeEvent(QEvent* event) {

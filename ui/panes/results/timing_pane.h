@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/kit/table_model.h"
+#include "ui/panes/results/chart_file.h"
 #include "ui/workbench/result_pane.h"
 
 class QChartView;
@@ -32,6 +33,7 @@ public:
 
 protected:
     void changeEvent(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void onCleared() override;
@@ -43,7 +45,9 @@ private:
     void addButtons(QBoxLayout& controls);
     void askToSave();
     void showChosen();
+    ChartOptions chartOptions() const;
     void drawChart();
+    void openFamilies(Families open);
     const Row* currentRow() const;
     void explainCurrent();
     bool succeeded(const Status& status);
@@ -51,12 +55,14 @@ private:
     std::optional<Comparison> comparison_;
     std::optional<Comparison> baseline_;
     std::vector<Comparison> choices_;
+    Families open_;
     TableModel model_;
     Banner* banner_ = new Banner;
     QComboBox* choice_;
     QLabel* verdict_;
     QLabel* explanation_;
     QToolButton* code_;
+    QToolButton* allForms_;
     QChartView* chart_;
     QTreeView* table_;
     bool cameToFront_ = false;

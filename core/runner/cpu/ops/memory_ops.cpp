@@ -228,6 +228,9 @@ bool decodeMemory(Decoder& code, Opcode& op) {
         return space != Space::Const && space != Space::Param &&
                emitPlain(code, {kU64}, [region](Bits a, auto...) -> Bits { return regionOf(a) == region; });
     }
+    // A grid of the host starts only when the one before it has ended.
+    if (op.is("griddepcontrol"))
+        return !op.takeAny({"wait", "launch_dependents"}).empty();
     const bool hasNoEffect = op.is("membar") || op.is("fence") || op.is("prefetch") || op.is("prefetchu");
     if (hasNoEffect) {
         op.takeMemoryHints();
