@@ -1,3 +1,4 @@
+#include "core/experiment/compare/json_parts.h"
 #include <QXmlStreamReader>
 #include <QtEndian>
 
@@ -83,5 +84,4 @@ KL_TEST(ResultsTest)
 
 }  // namespace kernellab
 
-#include "core/experiment/compare/json_parts.h"
 #include "results_test.moc"
