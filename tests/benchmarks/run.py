@@ -222,7 +222,8 @@ def solvers():
                 peers = [us for label, us in by_hand[source.stem, side] if re.fullmatch(wanted, label)]
                 if peers and row["matches"]:
                     ours, most = row["us_per_step"], 1.15 if name == "cooperative" else 1.1
-                    print(f"  {name:25} {ours:7.2f} {min(peers):7.2f} {ours / min(peers):6.3f} (at most {most})")
+                    best = min(peers)
+                    print(f"  {name:25} {ours:7.2f} {best:7.2f} {ours / best:6.3f} (at most {most})", row["note"])
                 elif peers:
                     print(f"  {name:25} {row['state']}: {row['reason']}")
 
