@@ -156,8 +156,7 @@ void addOptions(CLI::App& app, ExportCommand& exporter, Inputs& inputs) {
     app.add_option("--to", exporter.target, "The framework")
         ->required()
         ->transform(CLI::IsMember(kExportTargets, CLI::ignore_case));
-    app.add_option("--strategy", exporter.strategy,
-                   "The way of looping. Default: the [[launch]] list instead")
+    app.add_option("--strategy", exporter.strategy, "The way of looping. Default: what run runs")
         ->type_name("NAME");
     app.add_option("-o,--output", exporter.folder, "A new or empty folder")->required()->type_name("FOLDER");
 }

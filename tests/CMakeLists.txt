@@ -57,10 +57,19 @@ add_dependencies(kernellab-app-tests kernellab)
 
 add_test(NAME layout_test COMMAND tests/layout_test ${KERNELLAB_LAYOUT} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/install_test ${CMAKE_BINARY_DIR})
+set(solver tests/cases/solvers)
+set(awkward tests/cases/export/awkward/main.cu:steps=12)
 add_test(NAME export_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  COMMAND tests/app/export_test $<TARGET_FILE:kernellab> cmake:device-loop cmake:cooperative driver:graph-while
-          driver:host-sync:samples/jacobi_until.cu cupy:graph pycuda: cmake:graph:tests/cases/export/indirect.cu
-          pycuda:host-queued:tests/cases/export/indirect.cu)
+  COMMAND tests/app/export_test $<TARGET_FILE:kernellab>
+          cmake:graph-while:${solver}/conjugate_gradient.cu:side=70 driver:host-sync:${solver}/conjugate_gradient.cu:side=70
+          cmake:device-loop:${solver}/fdtd_cavity.cu:w=90,steps=130 driver:graph-programmatic:${solver}/fdtd_cavity.cu:h=90
+          cmake:device-tail-chain:${solver}/frontier_bfs.cu:n=9000 driver:cooperative:${solver}/frontier_bfs.cu:n=9000
+          cmake:cooperative:${solver}/kmeans_lloyd.cu:k=5 driver:graph-while:${solver}/kmeans_lloyd.cu:n=4000
+          cmake:graph:${solver}/doubling_scan.cu:n=3000 driver:device-chunked:${solver}/doubling_scan.cu:n=3000
+          cmake:graph-replayed:${solver}/leapfrog_string.cu:steps=200 driver:graph-while:${solver}/leapfrog_string.cu:steps=7
+          cmake:host-queued:${awkward}:--fast-math cmake:cooperative:${awkward}:-G driver:device-loop:${awkward}
+          cupy:graph:${awkward} pycuda:host-sync:${awkward} cupy:graph:samples/conjugate_gradient.cu:side=50
+          cmake: pycuda:device-chunked:tests/cases/export/indirect.cu)
 foreach(server ssh slurm)
   add_test(NAME ${server}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
            COMMAND tests/app/server_test $<TARGET_FILE:kernellab> ${server})

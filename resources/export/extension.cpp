@@ -1,20 +1,26 @@
+#include <c10/cuda/CUDAGuard.h>
+#include <c10/cuda/CUDAStream.h>
 #include <torch/extension.h>
 
-#include "run.h"
+#include <cmath>
 
-// Takes one contiguous CUDA tensor for each of kBuffers, in that order, and changes them in place.
-void run_on_tensors(std::vector<torch::Tensor> tensors) {
-  TORCH_CHECK(tensors.size() == kBuffers.size(), "Expected ", kBuffers.size(), " tensors");
-  std::vector<CUdeviceptr> buffers;
-  for (size_t i = 0; i < tensors.size(); ++i) {
-    TORCH_CHECK(tensors[i].is_cuda() && tensors[i].is_contiguous() && tensors[i].nbytes() == kBuffers[i].bytes,
-                kBuffers[i].name, " must be a contiguous CUDA tensor of ", kBuffers[i].bytes, " bytes");
-    buffers.push_back(reinterpret_cast<CUdeviceptr>(tensors[i].data_ptr()));
-  }
-  static CUstream stream = nullptr;
-  if (!stream) check(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
-  check(cuCtxSynchronize());
-  run(stream, buffers.data());
+#include "loop.h"
+
+using std::abs, std::max, std::min;
+
+// Without a type, the tensor holds structs as bytes of any kind.
+template <class T>
+static T* checked(const char* name, const torch::Tensor& tensor, std::optional<torch::ScalarType> type, long long bytes) {
+  TORCH_CHECK(tensor.is_cuda(), name, " must be a CUDA tensor");
+  TORCH_CHECK(tensor.get_device() == c10::cuda::current_device(), name, " must be on the same GPU as the other tensors");
+  TORCH_CHECK(!type || tensor.scalar_type() == *type, name, " must hold ", *type, ", not ", tensor.scalar_type());
+  TORCH_CHECK(tensor.layout() == torch::kStrided && tensor.is_contiguous(), name, " must be contiguous");
+  TORCH_CHECK((long long)tensor.nbytes() >= bytes, name, " must have at least ", bytes, " bytes, not ", tensor.nbytes());
+  return static_cast<T*>(tensor.data_ptr());
 }
 
-PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) { module.def("run", &run_on_tensors); }
+@FUNCTIONS@
+
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, module) {
+@DEFINITIONS@
+}

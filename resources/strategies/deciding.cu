@@ -4,7 +4,7 @@
 @IF_ZERO@}
 @IF_ZERO@
 // Asked by one thread, once the step `ended` is over. It also readies the next.
-static __device__ __forceinline__ bool lab_goes_on(LabLoop loop, int ended) {
+static __device__ __forceinline__ bool lab_goes_on(LabChores loop, int ended) {
   const int step = ended + 1;
   bool is_over = step >= loop.steps;
 @UNTIL@
@@ -17,7 +17,7 @@ static __device__ __forceinline__ bool lab_goes_on(LabLoop loop, int ended) {
 }
 @IF_LARGE@
 @IF_LARGE@// The buffers of `zero` that are too large for one thread.
-@IF_LARGE@static __device__ __forceinline__ void lab_zero_large(LabLoop loop, int step) {
+@IF_LARGE@static __device__ __forceinline__ void lab_zero_large(LabChores loop, int step) {
 @IF_LARGE@  const size_t threads = blockDim.x * blockDim.y * blockDim.z;
 @IF_LARGE@  const size_t thread = blockIdx.x * threads + (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 @LARGE_ZEROS@

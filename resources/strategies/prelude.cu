@@ -4,11 +4,15 @@ struct LabState {  // Starts as zeros.
   unsigned counter;
 };
 
-// Every generated kernel takes one.
-struct LabLoop {
+// All that the kernels between two steps need. Larger arguments would make their launches dearer.
+struct alignas(16) LabChores {
   LabState* state;
   double limit, reset;  // Of `until`.
   int steps, every;
-@LOOP_MEMBERS@
+@POINTERS@
+};
+
+struct LabLoop : LabChores {
+@EACH@  LabLaunch@I@ launch@I@;
 };
 static_assert(sizeof(LabLoop) == @LOOP_BYTES@, "The lab lays out the arguments otherwise.");

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [solvers] [cpu] [reading] [doctor] [tracing]
+"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [solvers] [exports] [cpu] [reading] [doctor] [tracing]
 [classroom] [block]"""
 
 import contextlib
 import hashlib
+import importlib.util
 import json
 import os
 import re
@@ -13,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -228,6 +230,64 @@ def solvers():
                     print(f"  {name:25} {row['state']}: {row['reason']}")
 
 
+EXPORTS = {
+    "fdtd_cavity": {
+        "cmake": "host-sync host-queued graph graph-programmatic graph-programmatic-early graph-while cooperative "
+        "device-loop device-tail-chain device-chunked",
+        "driver": "graph cooperative",
+        "cupy": "graph cooperative",
+        "pycuda": "device-loop",
+        "torch": "graph",
+    },
+    "conjugate_gradient": {
+        "cmake": "host-sync graph-while cooperative device-tail-chain",
+        "driver": "host-sync graph-while",
+        "cupy": "cooperative device-tail-chain",
+        "pycuda": "device-tail-chain",
+        "torch": "cooperative device-tail-chain",
+    },
+}
+LARGER = {"fdtd_cavity": ("w=512", "h=512", "steps=1000"), "conjugate_gradient": ("side=512",)}
+
+
+def built_and_checked(solver, target, strategy):
+    """At the size of the export and at a larger one. Gives the command that runs it from any folder."""
+    folder = scratch / f"{solver}-{target}-{strategy}"
+    lab("export", ROOT / f"tests/cases/solvers/{solver}.cu", "--to", target, "--strategy", strategy, "-o", folder)
+    *builds, run = (folder / "README.md").read_text().split("```")[1].splitlines()[1:]
+    checks = ["python3 check.py", "python3 check.py " + " ".join(LARGER[solver])]
+    done = subprocess.run(["bash", "-ec", "\n".join(builds + checks)], cwd=folder, capture_output=True, text=True)
+    if done.returncode != 0:
+        return print(f"{folder.name} FAILED:", (done.stdout + done.stderr)[-1500:])
+    return [*run.split()[:-1], folder / run.split()[-1]]
+
+
+def exports():
+    if not has_gpu:
+        return print("exports: skipped, there is no GPU")
+    os.environ["KERNELLAB"] = str(BIN / "kernellab")
+    wanted = [
+        (solver, target, strategy)
+        for solver, targets in EXPORTS.items()
+        for target, strategies in targets.items()
+        for strategy in strategies.split()
+        if target in ("cmake", "driver") or importlib.util.find_spec(target)
+    ]
+    # PyTorch's builds take longest, so they start first.
+    slowest_first = sorted(wanted, key=lambda export: export[1] != "torch")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        commands = dict(zip(slowest_first, pool.map(lambda one: built_and_checked(*one), slowest_first), strict=True))
+    for solver, sizes in LARGER.items():
+        source = ROOT / f"tests/cases/solvers/{solver}.cu"
+        rows = lab("compare", source, *(word for size in sizes for word in ("--set", size)))["rows"]
+        in_lab = {row["strategy"]: row["us_per_step"] for row in rows}
+        print(f"{solver} {' '.join(sizes)}: us a step exported, in the lab, and the ratio (at most 1.1)")
+        for export in (export for export in wanted if export[0] == solver and commands[export]):
+            with contextlib.chdir(scratch):
+                ours, peer = float(output(*commands[export], *sizes, "--time").split()[0]), in_lab[export[2]]
+            print(f"  {export[1]:7} {export[2]:25} {ours:7.2f} {peer:7.2f} {ours / peer:6.3f}")
+
+
 def runner_peak_mb(*words):
     """The runner's own high-water mark, which goes with it when it ends, so it is polled."""
     process = subprocess.Popen([BIN / "kernellab", *words], stdout=subprocess.DEVNULL)
@@ -283,7 +343,7 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    for benchmark in (window, cold, solvers, cpu, reading, doctor, tracing, classroom, block):
+    for benchmark in (window, cold, solvers, exports, cpu, reading, doctor, tracing, classroom, block):
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             # Else its window would reopen the tabs that an earlier benchmark left.
             os.environ["XDG_DATA_HOME"] = str(scratch / benchmark.__name__)

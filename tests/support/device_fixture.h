@@ -40,8 +40,11 @@ private:
     JobReport perform(JobReport (*job)(Session&, const Build&, const RunOptions&, const Control&),
                       const std::string& text, const Overrides& overrides) {
         const auto build = buildText(text, overrides, session.chooseDevice(options.device).value().sm);
-        return build->ok() ? job(session, *build, options, control)
-                           : JobReport{{.findings = build->findings}};
+        JobReport report =
+            build->ok() ? job(session, *build, options, control) : JobReport{{.findings = build->findings}};
+        // Tests may share the GPU.
+        std::erase_if(report.findings, [](const Finding& finding) { return finding.id == "gpu-busy"_id; });
+        return report;
     }
 };
 

@@ -48,7 +48,7 @@ private slots:
         auto* table = window.pane<TimingPane>().findChild<QTreeView*>();
         table->setCurrentIndex(table->model()->index(7, 0));
         QVERIFY(WindowDriver::press(window, "Read the code") && window.settle());
-        KL_VERIFY_CONTAINS(window.editor().text(), "lab_grid_barrier");
+        KL_VERIFY_CONTAINS(window.editor().text(), "everyone.sync();");
         QVERIFY(window.pane<TimingPane>().comparison());
     }
 };

@@ -1,5 +1,6 @@
 #include "core/base/data/expression.h"
 
+#include "core/base/data/expression_operations.h"
 #include "core/base/text/strings.h"
 
 #include <fmt/core.h>
@@ -7,55 +8,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <limits>
-#include <span>
 
 namespace kernellab {
 
-// clang-format off
-enum class Expression::Operation : std::uint8_t {
-    Constant, Variable, Element, Choose, Negate, Not, Complement,
-    Or, And, Equal, Unequal, AtMost, AtLeast, Less, Greater,
-    BitOr, BitXor, BitAnd, ShiftLeft, ShiftRight, Add, Subtract, Multiply, Divide, Remainder,
-    Min, Max, Abs, Pow, Sqrt, Sin, Cos, Exp, Log, Floor, Ceil,
-};
-// clang-format on
+using namespace arithmetic;
 
 namespace {
-
-using Op = Expression::Operation;
-
-struct Spelling {
-    std::string_view text;
-    Op operation;
-    int rank;  // An operator's precedence, or a function's number of arguments.
-};
-
-// Longer spellings stand before their prefixes.
-constexpr Spelling kInfixOperators[] = {
-    {"||", Op::Or, 1},        {"&&", Op::And, 2},        {"==", Op::Equal, 6},   {"!=", Op::Unequal, 6},
-    {"<<", Op::ShiftLeft, 8}, {">>", Op::ShiftRight, 8}, {"<=", Op::AtMost, 7},  {">=", Op::AtLeast, 7},
-    {"|", Op::BitOr, 3},      {"^", Op::BitXor, 4},      {"&", Op::BitAnd, 5},   {"<", Op::Less, 7},
-    {">", Op::Greater, 7},    {"+", Op::Add, 9},         {"-", Op::Subtract, 9}, {"*", Op::Multiply, 10},
-    {"/", Op::Divide, 10},    {"%", Op::Remainder, 10}};
-constexpr Spelling kPrefixOperators[] = {{"-", Op::Negate, 1}, {"!", Op::Not, 1}, {"~", Op::Complement, 1}};
-constexpr Spelling kMathFunctions[] = {{"min", Op::Min, 2},     {"max", Op::Max, 2},   {"abs", Op::Abs, 1},
-                                       {"pow", Op::Pow, 2},     {"sqrt", Op::Sqrt, 1}, {"sin", Op::Sin, 1},
-                                       {"cos", Op::Cos, 1},     {"exp", Op::Exp, 1},   {"log", Op::Log, 1},
-                                       {"floor", Op::Floor, 1}, {"ceil", Op::Ceil, 1}};
-
-std::string_view spellingOf(std::span<const Spelling> table, Op operation) {
-    const auto found = std::ranges::find(table, operation, &Spelling::operation);
-    return found == table.end() ? "" : found->text;
-}
-
-bool givesTruthValue(Op op) {
-    return op == Op::Not || (op >= Op::Or && op <= Op::Greater);
-}
-
-bool worksOnBits(Op op) {
-    return op == Op::Complement || (op >= Op::BitOr && op <= Op::ShiftRight);
-}
 
 template <class T>
 bool holds(Op op, T a, T b) {
@@ -144,15 +102,6 @@ std::optional<Number> parseLiteral(std::string_view text) {
     return Number::ofInteger(static_cast<std::int64_t>(value));
 }
 
-std::string literalSource(Number number) {
-    if (number.isReal && !std::isfinite(number.real))
-        return std::isnan(number.real) ? "(0.0 / 0.0)" : number.real > 0 ? "(1.0 / 0.0)" : "(-1.0 / 0.0)";
-    if (!number.isReal && number.integer == std::numeric_limits<std::int64_t>::min())
-        return "(-9223372036854775807LL - 1LL)";
-    const std::string text = number.text() + (number.isReal ? "" : "LL");
-    return text.starts_with('-') ? "(" + text + ")" : text;
-}
-
 }  // namespace
 
 class Expression::Parser {
@@ -181,8 +130,11 @@ private:
         return take(word) ? Status() : mistake(fmt::format("A '{}' is missing.", word));
     }
 
-    int addConstant(Number number) {
-        expression_.nodes_.push_back({Op::Constant, number.isReal, number});
+    int addConstant(Number number, std::string_view name = {}) {
+        expression_.nodes_.push_back({.operation = Op::Constant,
+                                      .isReal = number.isReal,
+                                      .constant = number,
+                                      .name = std::string(name)});
         return static_cast<int>(expression_.nodes_.size()) - 1;
     }
 
@@ -270,10 +222,10 @@ private:
         if (!take("0") || !take("]"))
             return mistake(fmt::format("Only the first element can be read: write {}[0].", name));
         std::vector<std::string>& used = expression_.elementsUsed_;
-        const std::int64_t index = std::ranges::find(used, name) - used.begin();
-        if (index == std::ssize(used))
+        if (std::ranges::count(used, name) == 0)
             used.push_back(name);
-        expression_.nodes_.push_back({Op::Element, found->second.isReal, Number::ofInteger(index)});
+        expression_.nodes_.push_back(
+            {.operation = Op::Element, .isReal = found->second.isReal, .name = name});
         return static_cast<int>(expression_.nodes_.size()) - 1;
     }
 
@@ -282,7 +234,7 @@ private:
             return add(Op::Variable, {});
         if (const auto found = constants_.find(std::string(name)); found != constants_.end()) {
             expression_.constantsUsed_.insert(*found);
-            return addConstant(found->second);
+            return addConstant(found->second, name);
         }
         if (elements_.contains(std::string(name)))
             return mistake(fmt::format("'{0}' is a buffer. For its first element, write {0}[0].", name));
@@ -330,7 +282,7 @@ Number Expression::valueOf(int node, std::int64_t variable, const Params& elemen
     if (op == Op::Variable)
         return Number::ofInteger(variable);
     if (op == Op::Element)
-        return elements.at(elementsUsed_[at.constant.integer]);
+        return elements.at(at.name);
     const auto operand = [&](int i) { return valueOf(at.operands[i], variable, elements, problem); };
     const Number a = operand(0);
     if (op == Op::Choose) {
@@ -362,40 +314,12 @@ bool Expression::usesVariable() const {
     return std::ranges::find(nodes_, Op::Variable, &Node::operation) != nodes_.end();
 }
 
+bool Expression::isReal() const {
+    return nodes_.back().isReal;
+}
+
 bool Expression::usesReals() const {
     return std::ranges::any_of(nodes_, &Node::isReal);
-}
-
-std::string Expression::sourceOf(int node, const Wording& wording) const {
-    const Node& at = nodes_[node];
-    std::vector<std::string> parts;
-    for (const int operand : at.operands)
-        parts.push_back(sourceOf(operand, wording));
-    if (at.operation == Op::Constant)
-        return literalSource(at.constant);
-    if (at.operation == Op::Variable)
-        return wording.variable;
-    if (at.operation == Op::Element)
-        return wording.elements.at(elementsUsed_[at.constant.integer]);
-    if (at.operation == Op::Multiply && at.isReal && !wording.realProduct.empty())
-        return fmt::format("{}({}, {})", wording.realProduct, parts[0], parts[1]);
-    if (at.operation == Op::Choose)
-        return fmt::format("({} ? {} : {})", parts[0], parts[1], parts[2]);
-    const bool isRealRemainder = at.operation == Op::Remainder && at.isReal;
-    if (at.operation >= Op::Min || isRealRemainder) {
-        // Overloads need arguments of one type.
-        for (std::string& part : parts)
-            part.insert(0, at.isReal ? "1.0 * " : "1LL * ");
-        return fmt::format("{}({})", isRealRemainder ? "fmod" : spellingOf(kMathFunctions, at.operation),
-                           join(parts, ", "));
-    }
-    if (parts.size() == 1)
-        return fmt::format("({}{})", spellingOf(kPrefixOperators, at.operation), parts[0]);
-    return fmt::format("({} {} {})", parts[0], spellingOf(kInfixOperators, at.operation), parts[1]);
-}
-
-std::string Expression::source(const Wording& wording) const {
-    return sourceOf(static_cast<int>(nodes_.size()) - 1, wording);
 }
 
 Result<Number> evaluate(std::string_view text, const Params& constants) {

@@ -20,19 +20,29 @@ public:
     Result<Number> evaluate(std::int64_t variable = 0, const Params& elements = {}) const;
 
     bool usesVariable() const;
+    bool isReal() const;
     bool usesReals() const;
     const Params& constantsUsed() const { return constantsUsed_; }
     const std::vector<std::string>& elementsUsed() const { return elementsUsed_; }
 
-    /// How source() writes what is not plain arithmetic.
+    /// NumPy is Python over an array of values of the variable.
+    enum class Language { Cpp, Python, NumPy };
+
     struct Wording {
-        std::string variable;
-        std::map<std::string, std::string> elements{};
+        Language language = Language::Cpp;
+        std::string variable{};
+        /// For constants, and for elements as "NAME[0]", all of 64 bits. A constant without one is written as
+        /// its value.
+        std::map<std::string, std::string> names{};
         std::string realProduct{};  // A function in place of *, where that would be fused with an addition.
     };
 
-    /// The same arithmetic as C++ source, with the constants filled in.
+    /// The same arithmetic as source, with no more brackets than it needs. Python divides as C does through
+    /// lab.divide and lab.remainder, which are left out where neither side can be negative: the variable
+    /// and the constants are taken to keep their sign.
     std::string source(const Wording& wording) const;
+
+    static std::string literal(const Number& number, Language language);
 
     enum class Operation : std::uint8_t;
 
@@ -40,13 +50,14 @@ private:
     struct Node {
         Operation operation{};
         bool isReal = false;  // The type of the node's value, which C fixes without evaluating it.
-        Number constant{};    // For an element, its index in elementsUsed_.
+        Number constant{};
         std::vector<int> operands{};
+        std::string name{};  // Of a param or an element.
     };
     class Parser;
+    class Writer;
 
     Number valueOf(int node, std::int64_t variable, const Params& elements, const char*& problem) const;
-    std::string sourceOf(int node, const Wording& wording) const;
 
     std::vector<Node> nodes_;  // The root is the last.
     Params constantsUsed_;

@@ -78,12 +78,10 @@ Fillings fillingsOfLaunch(const CodeSubject& subject, int index) {
 Fillings fillingsOfLoop(const CodeSubject& subject) {
     const Loop& loop = subject.loop;
     std::string members;
-    for (std::size_t i = 0; i < loop.launches.size(); ++i)
-        members += fmt::format("  LabLaunch{0} launch{0};\n", i);
     for (const int buffer : subject.parameter.pointedTo())
         members += fmt::format("  void* {};\n", pointerMember(subject, buffer));
     return {
-        {"@LOOP_MEMBERS@\n", members},
+        {"@POINTERS@\n", members},
         {"@LOOP_BYTES@", std::to_string(subject.parameter.bytes())},
         {"@UNTIL@\n", untilTest(subject)},
         {"@READYING@\n", readyingForStep(subject)},
@@ -135,7 +133,8 @@ private:
     std::map<std::string_view, bool> conditions_;
 };
 
-/// A user's `#define steps 100` must not reach into the generated code.
+}  // namespace
+
 std::string undefineClashes(const Program& program, const std::string& generated,
                             const std::string& usersWords) {
     std::set<std::string> macros;
@@ -161,8 +160,6 @@ std::string undefineClashes(const Program& program, const std::string& generated
             code += fmt::format("#undef {}\n", token.text);
     return code;
 }
-
-}  // namespace
 
 std::string generateCode(const CodeSubject& subject, const std::vector<CodePiece>& pieces) {
     std::vector<CodePiece> all;

@@ -20,6 +20,10 @@ struct CodeSubject {
     const LoopParameter& parameter;
 };
 
+/// The #undef lines that keep a user's `#define steps 100` out of generated code. They spare `usersWords`.
+std::string undefineClashes(const Program& program, const std::string& generated,
+                            const std::string& usersWords);
+
 /// CUDA C++ to append to the file that defines the step's first kernel: what all pieces need, and then
 /// those, each once. Grids and fixed arguments are not in it.
 std::string generateCode(const CodeSubject& subject, const std::vector<CodePiece>& pieces);

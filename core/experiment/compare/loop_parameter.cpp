@@ -34,15 +34,12 @@ int addHidden(const std::string& name, Scalar scalar, std::uint64_t count, std::
 }  // namespace
 
 LoopParameter::LoopParameter(const Loop& loop, std::vector<BufferSpec>& buffers)
-    : stateBuffer_(addHidden("the loop's state", Scalar::I32, sizeof(LoopState) / sizeof(int), buffers)),
-      pointersOffset_(sizeof(LoopHead)) {
+    : stateBuffer_(addHidden("the loop's state", Scalar::I32, sizeof(LoopState) / sizeof(int), buffers)) {
     const Repetition& repeat = loop.repeat;
     std::vector<int> names = repeat.zero;
     if (repeat.until)
         names.push_back(repeat.until->buffer);
     for (const Launch& launch : loop.launches) {
-        launchOffsets_.push_back(pointersOffset_);
-        pointersOffset_ += paddedBytes(launch.parameters.size()) + paddedBytes(sizeof(LaunchShape));
         for (const PointerSlot& slot : launch.pointers)
             if (repeat.storagesOf(slot.buffer).size() > 1)
                 names.push_back(slot.buffer);
@@ -55,7 +52,11 @@ LoopParameter::LoopParameter(const Loop& loop, std::vector<BufferSpec>& buffers)
     for (const int name : names)
         for (const int storage : repeat.storagesOf(name))
             pointedTo_.insert(storage);
-    bytes_ = paddedBytes(pointersOffset_ + pointedTo_.size() * sizeof(std::uint64_t));
+    bytes_ = paddedBytes(sizeof(LoopHead) + pointedTo_.size() * sizeof(std::uint64_t));
+    for (const Launch& launch : loop.launches) {
+        launchOffsets_.push_back(bytes_);
+        bytes_ += paddedBytes(launch.parameters.size()) + paddedBytes(sizeof(LaunchShape));
+    }
     if (repeat.until) {
         goesOnBuffer_ = addHidden("whether the loop goes on", Scalar::I32, 1, buffers);
         buffers.back().isOnHost = true;
@@ -92,7 +93,8 @@ Launch LoopParameter::launchOf(const Symbol& kernel, const Loop& loop) const {
                                                .steps = static_cast<std::int32_t>(loop.repeat.steps),
                                                .every = static_cast<std::int32_t>(loop.repeat.every)});
     launch.pointers.push_back({offsetof(LoopHead, state), stateBuffer_});
-    for (std::size_t i = 0; i < loop.launches.size(); ++i) {
+    const bool takesLaunches = kernel.parameters[0].size == bytes_;
+    for (std::size_t i = 0; takesLaunches && i < loop.launches.size(); ++i) {
         // A struct of a kernel's parameters is laid out just as the parameters are.
         const Launch& step = loop.launches[i];
         std::ranges::copy(step.parameters, &launch.parameters[launchOffsets_[i]]);
@@ -101,7 +103,7 @@ Launch LoopParameter::launchOf(const Symbol& kernel, const Loop& loop) const {
         for (const PointerSlot& slot : step.pointers)
             launch.pointers.push_back({launchOffsets_[i] + slot.offset, slot.buffer});
     }
-    for (std::uint64_t offset = pointersOffset_; const int buffer : pointedTo_)
+    for (std::uint64_t offset = sizeof(LoopHead); const int buffer : pointedTo_)
         launch.pointers.push_back({std::exchange(offset, offset + sizeof offset), buffer});
     launch.keepsFirstStorage = true;
     return launch;

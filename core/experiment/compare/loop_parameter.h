@@ -4,7 +4,8 @@
 
 namespace kernellab {
 
-/// The LabLoop of resources/strategies/prelude.cu, which every generated kernel takes first.
+/// The LabLoop of resources/strategies/prelude.cu, which generated kernels take first. Some take
+/// only its base.
 class LoopParameter {
 public:
     /// Adds to `buffers`, which are the plan's, those that generated kernels need.
@@ -29,7 +30,6 @@ private:
     std::map<std::string, int> tables_;  // By expression.
     std::set<int> pointedTo_;
     std::vector<std::uint32_t> launchOffsets_;
-    std::uint32_t pointersOffset_ = 0;
     std::uint32_t bytes_ = 0;
 };
 

@@ -75,6 +75,7 @@ Launch nodeOfWhileBody(const StrategyForm& form, const CodeSubject& subject, int
 }
 
 std::vector<Launch> whileBody(const StrategyForm& form, const CodeSubject& subject) {
+    const char* between = form.has({"while_between"}) ? "lab_while_between" : "lab_between";
     std::vector<Launch> body;
     for (std::int64_t step = 0; step < form.stepsPerGraph; ++step) {
         if (form.has({"clearing"}))
@@ -82,7 +83,7 @@ std::vector<Launch> whileBody(const StrategyForm& form, const CodeSubject& subje
         for (int index = 0; index < std::ssize(subject.loop.launches); ++index)
             body.push_back(nodeOfWhileBody(form, subject, index, step));
         if (form.has({"between"}) && step + 1 < form.stepsPerGraph)
-            body.push_back(withSecond(generatedLaunch(subject, "lab_between"), step));
+            body.push_back(withSecond(generatedLaunch(subject, between), step));
     }
     body.push_back(withSecond(generatedLaunch(subject, "lab_while_end"), form.stepsPerGraph));
     return body;

@@ -143,9 +143,17 @@ std::string withStepInlined(const Unit& unit, const std::vector<const ptx::Funct
             byCallee[declared->name] = {kernels[i], inlinedBody(unit, *kernels[i], inTurn)};
         }
     }
-    for (const ptx::Function& function : unit.module.functions)
-        replaceCallsIn(unit, function, byCallee, edits);
-    return edits.appliedTo(unit.output.ptx);
+    // At the end, everything that the inlined code names has been declared.
+    std::string moved;
+    for (const ptx::Function& function : unit.module.functions) {
+        TextEdits own;
+        replaceCallsIn(unit, function, byCallee, function.isKernel ? own : edits);
+        if (own.size() == 0)
+            continue;
+        moved += "\n" + own.appliedTo(unit.output.ptx, function.text.begin, function.text.end) + "\n";
+        edits.erase(function.text.begin, function.text.end);
+    }
+    return edits.appliedTo(unit.output.ptx) + moved;
 }
 
 }  // namespace kernellab

@@ -53,8 +53,8 @@ std::string valueOfSlot(const CodeSubject& subject, const StepSlot& slot) {
         return fmt::format("((const double*)loop.{})[step]", pointerMember(subject, *table));
     Expression::Wording wording{.variable = "(long long)step", .realProduct = "__dmul_rn"};
     for (const FirstElement& element : slot.elements)
-        wording.elements[element.name] = "first_of_" + element.name;
-    return slot.parsed().source(wording);
+        wording.names[element.name + "[0]"] = "first_of_" + element.name;
+    return "(" + slot.parsed().source(wording) + ")";
 }
 
 /// Sets an argument, or a field of one.

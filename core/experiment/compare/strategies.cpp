@@ -3,7 +3,6 @@
 #include "core/base/text/demangle.h"
 #include "core/experiment/compare/own_parents.h"
 #include "core/experiment/compare/schedules.h"
-#include "core/experiment/compare/shown_code.h"
 #include "core/experiment/compare/strategy_build.h"
 #include "core/experiment/compare/strategy_table.h"
 #include "core/experiment/compare/written_variables.h"
@@ -59,11 +58,8 @@ std::shared_ptr<const Program> buildWhatCanBe(const CodeSubject& subject, std::v
 Strategy strategyFrom(const Recipe& recipe, const CodeSubject& subject) {
     Strategy strategy{
         .name = std::string(recipe.kind.name), .whyNot = recipe.whyNot, .whyNotBuilt = recipe.whyNotBuilt};
-    if (strategy.canRun()) {
+    if (strategy.canRun())
         strategy.schedule = scheduleFor(recipe.kind.drive, recipe.form, subject);
-        strategy.code = shownCode(recipe.form, strategy.schedule, subject);
-        strategy.existsOnlyAsPtx = recipe.form.rewritesKernels();
-    }
     return strategy;
 }
 

@@ -7,10 +7,8 @@ namespace kernellab {
 struct Strategy {
     std::string name;
     Schedule schedule{};
-    std::string code{};            // What the lab wrote for it.
-    std::string whyNot{};          // Set if it cannot apply to this step,
-    std::string whyNotBuilt{};     // or should, but its code does not build.
-    bool existsOnlyAsPtx = false;  // It holds a kernel's rewritten body, which no compiler can make for it.
+    std::string whyNot{};                    // Set if it cannot apply to this step,
+    std::string whyNotBuilt{};               // or should, but its code does not build.
     std::set<std::string> countedKernels{};  // Of an own parent: it must launch these as often as the loop.
 
     bool canRun() const { return whyNot.empty() && whyNotBuilt.empty(); }

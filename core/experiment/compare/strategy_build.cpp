@@ -20,19 +20,18 @@ const ptx::Function* definitionIn(const Unit& unit, const std::string& kernel) {
     return found == unit.module.functions.end() ? nullptr : &*found;
 }
 
-std::optional<std::string> rewrittenUnit(const Unit& unit, const CodeSubject& subject,
-                                         const std::set<Trigger>& triggers) {
+std::optional<std::string> rewrittenUnit(const Unit& unit, const Program& program,
+                                         const Additions& additions) {
     std::vector<const ptx::Function*> kernels;
     std::map<std::string, const ptx::Function*> byRole{{"between", unit.module.find("lab_between")},
                                                        {"clearing", unit.module.find("lab_clearing")}};
-    for (const Launch& launch : subject.loop.launches) {
-        const bool isHome =
-            subject.program.sources[homeOf(subject.program, launch.kernel)].name == unit.source.name;
-        kernels.push_back(isHome ? definitionIn(unit, launch.kernel) : nullptr);
+    for (const std::string& kernel : additions.kernels) {
+        const bool isHome = program.sources[homeOf(program, kernel)].name == unit.source.name;
+        kernels.push_back(isHome ? definitionIn(unit, kernel) : nullptr);
         byRole[fmt::format("step{}", kernels.size() - 1)] = kernels.back();
     }
-    std::string ptx = withStepInlined(unit, kernels, hasMixedBlocks(subject.loop));
-    for (const Trigger trigger : triggers)
+    std::string ptx = withStepInlined(unit, kernels, additions.isReshaped);
+    for (const Trigger trigger : additions.triggers)
         for (const auto& [role, kernel] : byRole)
             ptx += kernel ? programmaticCopy(unit, *kernel, trigger, role) : "";
     return ptx == unit.output.ptx ? std::nullopt : std::optional(std::move(ptx));
@@ -40,30 +39,37 @@ std::optional<std::string> rewrittenUnit(const Unit& unit, const CodeSubject& su
 
 }  // namespace
 
-Result<std::shared_ptr<const Program>> buildWithForms(const CodeSubject& subject,
-                                                      const std::vector<StrategyForm>& forms) {
-    const Program& program = subject.program;
-    std::vector<CodePiece> pieces;
-    std::set<Trigger> triggers;
-    for (const StrategyForm& form : forms) {
-        pieces.insert(pieces.end(), form.pieces.begin(), form.pieces.end());
-        if (form.trigger)
-            triggers.insert(*form.trigger);
-    }
-    if (pieces.empty() && triggers.empty())
+Result<std::shared_ptr<const Program>> buildWithAdditions(const Program& program,
+                                                          const Additions& additions) {
+    if (additions.code.empty() && additions.triggers.empty())
         return std::make_shared<Program>(program);
     std::vector<SourceFile> sources = program.sources;
-    if (!pieces.empty())
-        sources[homeOf(program, subject.loop.launches[0].kernel)].text +=
-            "\n" + generateCode(subject, pieces);
+    if (!additions.code.empty())
+        sources[homeOf(program, additions.kernels.at(0))].text += "\n" + additions.code;
     BuildOptions options = program.options;
     options.allowsNvcc = program.isFromNvcc();
-    const auto built = buildProgram(sources, options,
-                                    [&](const Unit& unit) { return rewrittenUnit(unit, subject, triggers); });
+    const auto built = buildProgram(
+        sources, options, [&](const Unit& unit) { return rewrittenUnit(unit, program, additions); });
     for (const Finding& finding : built->findings)
         if (finding.severity == Severity::Error)
             return fail("compiler"_id, "The generated code does not build: " + finding.message);
     return built;
+}
+
+Result<std::shared_ptr<const Program>> buildWithForms(const CodeSubject& subject,
+                                                      const std::vector<StrategyForm>& forms) {
+    Additions additions{.kernels = {}, .code = {}, .isReshaped = hasMixedBlocks(subject.loop)};
+    for (const Launch& launch : subject.loop.launches)
+        additions.kernels.push_back(launch.kernel);
+    std::vector<CodePiece> pieces;
+    for (const StrategyForm& form : forms) {
+        pieces.insert(pieces.end(), form.pieces.begin(), form.pieces.end());
+        if (form.trigger)
+            additions.triggers.insert(*form.trigger);
+    }
+    if (!pieces.empty())
+        additions.code = generateCode(subject, pieces);
+    return buildWithAdditions(subject.program, additions);
 }
 
 }  // namespace kernellab

@@ -34,10 +34,9 @@ bool StrategyForm::has(const CodePiece& piece) const {
     return std::ranges::count(pieces, piece) > 0;
 }
 
-bool StrategyForm::rewritesKernels() const {
-    return trigger || std::ranges::any_of(pieces, [](const CodePiece& piece) {
-               return piece.name == "calling" || piece.name == "blocks";
-           });
+bool StrategyForm::holdsBodies() const {
+    return std::ranges::any_of(
+        pieces, [](const CodePiece& piece) { return piece.name == "calling" || piece.name == "blocks"; });
 }
 
 StrategyForm hostForm(const StepFacts& step) {
@@ -94,6 +93,8 @@ StrategyForm whileNodeForm(const StepFacts& step) {
         if (asks || step.loop.launches[launch].changesEachStep())
             for (const char* piece : {"preparing", "calling", "while_step"})
                 form.pieces.push_back({piece, launch});
+    if (asks && step.hasChores())
+        form.pieces.push_back({"while_between"});
     form.pieces.push_back({"while_end"});
     if (asks)
         form.stepsPerGraph = std::min(kAskingSteps, repeat.steps);

@@ -21,8 +21,7 @@ struct StrategyForm {
     std::int64_t stepsPerGraph = 0;  // Or in a WHILE node's body.
 
     bool has(const CodePiece& piece) const;
-    /// Some of it exists only as PTX.
-    bool rewritesKernels() const;
+    bool holdsBodies() const;
 };
 
 StrategyForm hostForm(const StepFacts& step);

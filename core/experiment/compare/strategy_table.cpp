@@ -79,7 +79,7 @@ std::string whyNoWhileNode(const StepFacts& step) {
                   "The grids of a WHILE node's body are fixed, and this loop's change."),
          reasonIf(step.readsElements,
                   "The arguments of a WHILE node's body are fixed before NAME[0] can be read."),
-         step.whyNoParent, whileNodeForm(step).rewritesKernels() ? step.whyNoBodies : ""});
+         step.whyNoParent, whileNodeForm(step).holdsBodies() ? step.whyNoBodies : ""});
 }
 
 std::string whyNotCooperative(const StepFacts& step) {

@@ -130,6 +130,13 @@ Result<const Symbol*> findKernel(const Program& program, const std::string& writ
                 fmt::format("Name one by its symbol: {}.", join(choices, ", or ")));
 }
 
+std::string nameFromGlobalScope(const std::string& symbol, const std::string& written) {
+    const FunctionName name = parseFunctionName(symbol);
+    if (name.isMangled && !contains(written, "<"))
+        return name.name;
+    return written.substr(written.starts_with("::") ? 2 : 0);
+}
+
 Launch blankLaunch(const Symbol& kernel) {
     Launch launch{kernel.name};
     for (const Parameter& parameter : kernel.parameters) {

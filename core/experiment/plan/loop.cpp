@@ -1,6 +1,5 @@
 #include "core/experiment/plan/loop.h"
 
-#include "core/base/text/demangle.h"
 #include "core/base/text/strings.h"
 #include "core/experiment/block/keys.h"
 #include "core/experiment/plan/launches.h"
@@ -58,18 +57,29 @@ Result<std::vector<int>> planZero(const Setting& zero, const Repetition& repeat,
     return buffers;
 }
 
+struct Condition {
+    std::string name, test, limit;
+};
+
 /// "done", which stands for "done != 0", or a comparison such as "residual < 1e-6".
-Result<Until> planUntil(const Setting& condition, const Setting* reset, const Plan& plan) {
-    KL_ASSIGN(const std::string text, condition.asText());
+Condition splitCondition(const std::string& text) {
     const std::size_t start = std::min(text.find_first_of("<>=!"), text.size());
     const std::size_t end = std::min(text.find_first_not_of("<>=!", start), text.size());
+    std::string name(trim(text.substr(0, start)));
+    if (name.ends_with("[0]"))
+        name.resize(name.size() - 3);
+    if (start == text.size())
+        return {name, "!=", "0"};
+    return {name, text.substr(start, end - start), text.substr(end)};
+}
+
+Result<Until> planUntil(const Setting& condition, const Setting* reset, const Plan& plan) {
+    KL_ASSIGN(const Condition parts, condition.asText().map(splitCondition));
     Setting name = condition;
     Setting limit = condition;
-    name.text = trim(text.substr(0, start));
-    if (name.text.ends_with("[0]"))
-        name.text.resize(name.text.size() - 3);
-    limit.text = start < text.size() ? text.substr(end) : "0";
-    Until until{0, {}, start < text.size() ? text.substr(start, end - start) : "!="};
+    name.text = parts.name;
+    limit.text = parts.limit;
+    Until until{.test = parts.test};
     if (name.text.empty() || !contains(" < <= > >= == != ", " " + until.test + " "))
         return condition.mistake(
             R"('until' names a flag, as in "done", or compares a buffer, as in "residual < 1e-6".)");
@@ -138,13 +148,6 @@ Status checkKeys(const Setting& table) {
     return {};
 }
 
-std::string nameFromGlobalScope(const std::string& symbol, const std::string& written) {
-    const FunctionName name = parseFunctionName(symbol);
-    if (name.isMangled && !contains(written, "<"))
-        return name.name;
-    return written.substr(written.starts_with("::") ? 2 : 0);
-}
-
 }  // namespace
 
 Result<Loop> planLoop(const PlanInputs& inputs, const Plan& plan) {
@@ -162,6 +165,8 @@ Result<Loop> planLoop(const PlanInputs& inputs, const Plan& plan) {
         return fail("invalid-launch-config"_id,
                     "The step launches nothing: it has no grid that is not empty.", table.where);
     KL_ASSIGN(loop.repeat, planRepetition(table, plan));
+    if (loop.repeat.until)
+        loop.untilLimit = splitCondition(table.find("until")->text).limit;
     if (const Setting* outputs = table.find("outputs")) {
         KL_ASSIGN(loop.outputs, findBuffers(*outputs, plan));
         if (loop.outputs->empty())

@@ -10,6 +10,7 @@ struct Loop {
     std::vector<Launch> launches;          // Of one step.
     std::vector<std::string> kernelNames;  // Of those, as C++ can name them from global scope.
     Repetition repeat;
+    std::string untilLimit;                   // As it is written.
     std::optional<std::vector<int>> outputs;  // Nothing if all is compared.
     double tolerance = 0;
 

@@ -9,7 +9,7 @@ enum class ExportTarget { CMake, Driver, CuPy, PyCuda, PyTorch };
 inline const std::vector<std::string> kExportTargets{"cmake", "driver", "cupy", "pycuda", "torch"};
 
 /// Writes a project that builds and runs without the lab into `folder`, which must be new or empty.
-/// It runs one strategy of the loop, or for an empty `strategy` the [[launch]] list.
+/// It runs one strategy of the loop, or for an empty `strategy` what Run runs.
 Status exportProject(const Build& build, const std::string& strategy, ExportTarget target,
                      const fs::path& folder);
 

@@ -1,6 +1,7 @@
 #include "core/base/text/demangle.h"
 #include "core/experiment/block/form.h"
 #include "core/experiment/compare/sweep.h"
+#include "core/experiment/loop_code/loop_code.h"
 #include "core/lab/session/observing.h"
 #include "core/lab/session/recordings.h"
 #include "core/lab/session/watched_run.h"
@@ -31,8 +32,14 @@ Status compareAt(Job& job, CompareReport& report, const Params& params, const Co
     Comparison& comparison = *report.comparison;
     KL_ASSIGN(Observations observed,
               comparison.hasTimes() ? observeOnGpu(job, contest, params, control) : Observations());
-    for (const Strategy& strategy : contest.strategies)
-        comparison.code[strategy.name] = strategy.code;
+    KL_ASSIGN(const Workload work, Workload::make({job.build.experiment, *job.build.program, false},
+                                                  job.build.request.overrides.assignments, params, {}));
+    for (const Strategy& strategy : contest.strategies) {
+        if (!strategy.whyNot.empty() || isOwnParent(strategy.name))
+            continue;
+        const LoopCode code = writeLoopCode(work, strategy.name, HostApi::Runtime);
+        comparison.code[strategy.name] = code.kernels + code.host;
+    }
     comparison.kernels.clear();
     for (const Launch& launch : contest.loop.launches)
         comparison.kernels.push_back(shortName(launch.kernel));

@@ -2,6 +2,7 @@
 #include "core/base/data/small_floats.h"
 #include "core/base/data/value_type.h"
 #include "core/base/text/bytes.h"
+#include "core/base/text/strings.h"
 #include "tests/support/harness.h"
 
 #include <random>
@@ -49,7 +50,21 @@ private slots:
         KL_VERIFY_CONTAINS(messagesOf(evaluate(std::string(1'000'000, '-'), {}).error()), "longer");
     }
 
+    void writesPythonThatDividesAsC() {
+        const auto python = [](const char* text) {
+            return qt(Expression::parse(text, {{"n", Number::ofInteger(8)}}, "step")
+                          ->source({.language = Expression::Language::Python,
+                                    .variable = "step",
+                                    .names = {{"n", "n"}}}));
+        };
+        QCOMPARE(python("((n + 255)) / 256"), "(n + 255) // 256");
+        QCOMPARE(python("(step - 4) / 3 % 2"), "lab.remainder(lab.divide(step - 4, 3), 2)");
+        QCOMPARE(python("step & 1 == 1 ? 1 < n < 3 : sqrt(n)"),
+                 "(1 < n) < 3 if step & (1 == 1) else math.sqrt(n)");
+    }
+
     void writesSourceWithTheSameValue() {
+        const auto withoutCasts = [](const std::string& code) { return replaceAll(code, "(long long)", ""); };
         std::mt19937 random(2);
         const char* pieces[] = {"i",  "3", "7", "2.5", "+", "-", "*", "/",
                                 "<<", "&", "<", "(",   ")", "?", ":", "!"};
@@ -60,7 +75,8 @@ private slots:
                 text += std::string(pieces[random() % std::size(pieces)]) + " ";
             const auto expression = Expression::parse(text, {}, "i");
             if (const auto value = expression ? expression->evaluate(5) : Failure(Findings())) {
-                QCOMPARE(evaluate(expression->source({.variable = "5"}), {}).value().text(), value->text());
+                QCOMPARE(evaluate(withoutCasts(expression->source({.variable = "5"})), {}).value().text(),
+                         value->text());
                 ++parsed;
             }
         }

@@ -36,7 +36,9 @@ private slots:
         row("typed malloc", "", "float* p; out[0] = cudaMalloc(&p, 4); *p = 7; out[1] = *p; cudaFree(p);",
             "0 7");
         row("default streams", "",
-            "cudaMemsetAsync(out, 1, 1); cudaMemcpyAsync(out + 1, out, 4, cudaMemcpyDeviceToDevice);", "1 1");
+            "*out = 0x105; cudaMemsetAsync(out, 0, 1); cudaMemcpyAsync(out + 1, out, 4, "
+            "cudaMemcpyDeviceToDevice);",
+            "256 256");
         row("queries",
             "__global__ void child(int* p) { __shared__ int s[64]; s[*p] = 1; __syncthreads(); *p = s[3]; }",
             "cudaFuncAttributes a; cudaFuncGetAttributes(&a, child); out[0] = a.maxThreadsPerBlock;"

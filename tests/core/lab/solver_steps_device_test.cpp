@@ -151,7 +151,7 @@ loop = { steps = 3, launch = [{ kernel = "k", grid = 1, block = 1, args = ["out"
                                                    R"(loop = { steps = 3, zero = "a", launch = [
   { kernel = "add", grid = 1, block = 1, args = ["out"] }, { kernel = "scale", grid = 1, block = 1, args = ["out", { v = 2 }] }] })"));
         CompareReport report = compareLoops(session, *buildFiles({main}), options);
-        KL_VERIFY_CLEAN(report.findings);
+        QVERIFY2(inState(report, Row::State::Failed).isEmpty() && report.ok(), messagesOf(report.findings));
         QCOMPARE(inState(report, Row::State::NotApplicable), "cooperative");
         QCOMPARE(values(report, "out"), "14 0");
 

@@ -1,0 +1,7 @@
+#pragma once
+
+struct Job {
+  char by;
+  int* to;
+  double weight;
+};

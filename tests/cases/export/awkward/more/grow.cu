@@ -1,0 +1,1 @@
+__global__ void grow(int* a, int by) { a[threadIdx.x] += by; }
