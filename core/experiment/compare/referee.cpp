@@ -230,6 +230,19 @@ Status Referee::measure(double budgetSeconds, const std::function<void()>& after
         done += rounds;
         afterBatch();
     }
+    return measureSetup();
+}
+
+Status Referee::measureSetup() {
+    running_.clear();
+    for (Row& row : rows_) {
+        if (!row.matches() || !row.setupUs)
+            continue;
+        const protocol::Sample request{.loops = {row.strategy}, .rounds = 0, .timesSetup = true};
+        KL_ASSIGN(const auto samples,
+                  venue_.runner.ask<protocol::Samples>(request, venue_.timeoutSeconds, venue_.control));
+        row.setupUs = samples.setupUs.at(0);
+    }
     return {};
 }
 

@@ -51,6 +51,7 @@ private:
     void takeRun(const Strategy& strategy, protocol::Outcome& outcome, Row& row);
     Status measure(double budgetSeconds, const std::function<void()>& afterBatch);
     Status sample(int rounds);
+    Status measureSetup();
 
     Venue venue_;
     const Contest& contest_;

@@ -20,12 +20,15 @@ std::string flagsWithFolders(const DeviceSources& sources) {
 }
 
 std::string makefile(const Subject& subject, const DeviceSources& sources) {
-    return fmt::format("NVCCFLAGS = -arch={} -rdc=true {}\n"
-                       "USERS_FILES = $(shell find src -type f ! -name '*[^-+._[:alnum:]]*')\n\n"
-                       "# -dlink is the device link, which adds cudadevrt.\n"
-                       "kernels.cubin: {} $(USERS_FILES)\n\tnvcc $(NVCCFLAGS) -dlink -cubin {} -o $@\n",
-                       subject.build.arch.real().name(), flagsWithFolders(sources), join(sources.files, " "),
-                       join(sources.files, " "));
+    return fmt::format(
+        "NVCCFLAGS = -arch={} -rdc=true {}\n"
+        "USERS_FILES = $(shell find src -type f ! -name '*[^-+._[:alnum:]]*')\n\n"
+        "# -dlink is the device link, which adds cudadevrt. Without -ignore-host-info, it drops\n"
+        "# the kernels that no C++ host code launches.\n"
+        "kernels.cubin: {} $(USERS_FILES)\n\tnvcc $(NVCCFLAGS) -dlink -Xnvlink -ignore-host-info -cubin {} "
+        "-o $@\n",
+        subject.build.arch.real().name(), flagsWithFolders(sources), join(sources.files, " "),
+        join(sources.files, " "));
 }
 
 void addDriverBuild(const Subject& subject, const DeviceSources& sources, ProjectFiles& files) {
@@ -73,7 +76,8 @@ std::string cmakeLists(const Subject& subject, const DeviceSources& sources) {
                         "add_custom_command(OUTPUT kernels_cubin.h DEPENDS {0} WORKING_DIRECTORY "
                         "${{PROJECT_SOURCE_DIR}}\n"
                         "  COMMAND ${{CMAKE_CUDA_COMPILER}} -arch={1} -rdc=true {2}\n"
-                        "          -dlink -cubin {0} -o ${{PROJECT_BINARY_DIR}}/kernels.cubin\n"
+                        "          -dlink -Xnvlink -ignore-host-info -cubin {0} -o "
+                        "${{PROJECT_BINARY_DIR}}/kernels.cubin\n"
                         "  COMMAND ${{CUDAToolkit_BIN_DIR}}/bin2c --const --static --type longlong --name "
                         "kernels_cubin ${{PROJECT_BINARY_DIR}}/kernels.cubin\n"
                         "          > ${{PROJECT_BINARY_DIR}}/kernels_cubin.h)\n\n"

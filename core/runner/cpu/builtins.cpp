@@ -166,6 +166,9 @@ Word launchBare(const Call& call) {
     if (!needsNone && machineOf(call).openLaunches.erase(call.argument(1)) == 0)
         return launchFailed(call, kInvalidValue, shortName(kernel->symbol),
                             "its buffer is not a fresh one from cudaGetParameterBuffer");
+    if (Scheduler::isLaunchOnly(call.argument(5)))
+        return launchFailed(call, kInvalidValue, shortName(kernel->symbol),
+                            "an H100 takes tail and fire-and-forget launches only through <<< >>>");
     return launchTask(call,
                       {kernel, call.argument<Dim3>(2), call.argument<Dim3>(3),
                        call.argument<std::uint32_t>(4),

@@ -36,6 +36,10 @@ void Scheduler::release(Task& task) {
         ready_.emplace(std::pair(-task.depth, machine_.order.rank(task.serial)), &task);
 }
 
+bool Scheduler::isLaunchOnly(std::uint64_t handle) {
+    return handle == Tail || handle == FireAndForget;
+}
+
 DeviceStream* Scheduler::findStream(Warp& warp, int lane, std::uint64_t handle) {
     Block& block = warp.block();
     if (handle == Null || handle == Legacy)
@@ -61,7 +65,7 @@ int Scheduler::submit(Task task, Warp& warp, int lane, std::uint64_t streamHandl
     Block& block = warp.block();
     Task& parent = block.grid;
     DeviceStream* stream = findStream(warp, lane, streamHandle);
-    if (!stream && streamHandle != Tail && streamHandle != FireAndForget)
+    if (!stream && !isLaunchOnly(streamHandle))
         return kInvalidHandle;
     if (!block.backlog)
         block.backlog = std::make_shared<int>();

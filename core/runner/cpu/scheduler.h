@@ -23,6 +23,9 @@ public:
     /// Null for a handle that is no ordinary stream of this thread's grid.
     static DeviceStream* findStream(Warp& warp, int lane, std::uint64_t handle);
 
+    /// cudaStreamTailLaunch and cudaStreamFireAndForget.
+    static bool isLaunchOnly(std::uint64_t handle);
+
     /// How much of the host's grid has started; negative if that tells little.
     double hostGridFraction() const;
 

@@ -55,6 +55,7 @@ struct Execute {
 struct Sample {
     std::vector<std::string> loops;
     int rounds = 1;
+    bool timesSetup = false;  // After the rounds, and after any others.
 };
 
 /// Answered by Data.
@@ -91,7 +92,7 @@ struct NonFinite {
 struct Timing {
     double wallUs = 0;
     double gpuUs = 0;
-    double setupUs = 0;  // For building the graphs: the median of several times.
+    double setupUs = 0;  // For building the graphs, the first time.
 };
 
 struct Outcome {
@@ -112,6 +113,7 @@ struct Outcome {
 struct Samples {
     std::vector<std::vector<Outcome>> byLoop;
     Findings disturbances;
+    std::vector<double> setupUs;  // By loop: a median, or 0 without graphs.
 };
 
 struct Data {

@@ -72,7 +72,7 @@ KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs)
 KL_SERIALIZE(Outputs, buffers, tolerance)
 KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, clearFirst, outputs, looksForNonFinite,
              loopName, checks, readBack, order)
-KL_SERIALIZE(Sample, loops, rounds)
+KL_SERIALIZE(Sample, loops, rounds, timesSetup)
 KL_SERIALIZE(Read, buffer, snapshot, range)
 KL_SERIALIZE(Machine, devices, whyNoGpu)
 KL_SERIALIZE(Mismatch, buffer, element, expected, found, differing, largest)
@@ -80,7 +80,7 @@ KL_SERIALIZE(NonFinite, buffer, element, count, isNan, wasInInputs)
 KL_SERIALIZE(Timing, wallUs, gpuUs, setupUs)
 KL_SERIALIZE(Outcome, timing, mismatches, nonFinite, lostLaunchError, failedLaunches, failedChecks, counts,
              gridCounts, steps, residentBlocks, log, addresses, readBack)
-KL_SERIALIZE(Samples, byLoop, disturbances)
+KL_SERIALIZE(Samples, byLoop, disturbances, setupUs)
 KL_SERIALIZE(Data, bytes)
 KL_SERIALIZE(Reply, body, findings, printed, warnings, isLast)
 

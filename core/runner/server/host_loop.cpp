@@ -23,8 +23,9 @@ Result<std::unique_ptr<HostLoop>> HostLoop::prepare(Device& device, const Worksp
                                                     Schedule schedule) {
     std::unique_ptr<HostLoop> loop(new HostLoop(device, workspace, std::move(schedule)));
     KL_CHECK(loop->bindAll());
-    if (const Drive drive = loop->schedule_.drive; drive == Drive::Graph || drive == Drive::GraphWhile)
-        KL_CHECK(blame(loop->timeBuildingOfGraphs(), loop->schedule_.launches.at(0)));
+    if (const Drive drive = loop->schedule_.drive; drive == Drive::Graph || drive == Drive::GraphWhile) {
+        KL_ASSIGN(loop->setupUs_, blame(loop->buildAndTime(), loop->schedule_.launches.at(0)));
+    }
     return loop;
 }
 
@@ -47,20 +48,24 @@ Status HostLoop::bindAll() {
     return {};
 }
 
-/// The first building in a process can take four times as long as the next.
-Status HostLoop::timeBuildingOfGraphs() {
+Result<double> HostLoop::buildAndTime() {
+    graphs_.clear();
+    const Stopwatch clock;
+    KL_CHECK(schedule_.drive == Drive::Graph ? buildGraphs() : buildWhileGraph());
+    return clock.us();
+}
+
+Result<double> HostLoop::medianSetupUs() {
+    constexpr std::size_t kWanted = 5;
     constexpr double kEnoughSeconds = 1;
-    const std::size_t wanted = stream_.timer() ? 5 : 1;
-    std::vector<double> samplesUs;
-    for (const Stopwatch total; samplesUs.size() < wanted && total.seconds() < kEnoughSeconds;) {
-        graphs_.clear();
-        const Stopwatch clock;
-        KL_CHECK(schedule_.drive == Drive::Graph ? buildGraphs() : buildWhileGraph());
-        samplesUs.push_back(clock.us());
+    std::vector<double> samplesUs{setupUs_};
+    for (const Stopwatch total;
+         !graphs_.empty() && samplesUs.size() < kWanted && total.seconds() < kEnoughSeconds;) {
+        KL_ASSIGN(const double us, buildAndTime());
+        samplesUs.push_back(us);
     }
     std::ranges::sort(samplesUs);
-    setupUs_ = samplesUs[(samplesUs.size() - 1) / 2];
-    return {};
+    return samplesUs[(samplesUs.size() - 1) / 2];
 }
 
 /// The steps that the host issues before it next waits, or launches a graph.

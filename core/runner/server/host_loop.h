@@ -14,6 +14,10 @@ public:
     /// then, when the device is idle.
     Result<protocol::Outcome> run(const std::function<void()>& afterWaits = {});
 
+    /// Builds the graphs a few times more, since the first building can take four times as long as the next.
+    /// It belongs after the timed runs: on an H100, a graph that replaces another runs up to 20 % slower.
+    Result<double> medianSetupUs();
+
 private:
     /// Stretches of steps with the same key make the same launches, and share a graph.
     using GraphKey = std::pair<std::int64_t, bool>;
@@ -23,7 +27,7 @@ private:
           schedule_(std::move(schedule)) {}
 
     Status bindAll();
-    Status timeBuildingOfGraphs();
+    Result<double> buildAndTime();
     Status buildGraphs();
     Status buildWhileGraph();
     std::int64_t stepsPerStretch() const;

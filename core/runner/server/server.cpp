@@ -143,6 +143,10 @@ private:
                 device_->takePrinted();
             }
         }
+        for (std::size_t i = 0; sample.timesSetup && i < sample.loops.size(); ++i) {
+            KL_ASSIGN(const double us, loops_.at(sample.loops[i])->medianSetupUs());
+            samples.setupUs.push_back(us);
+        }
         if (Timer* timer = workspace_->stream().timer())
             samples.disturbances = timer->disturbances();
         return samples;

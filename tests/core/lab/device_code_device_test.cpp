@@ -16,7 +16,7 @@ __global__ void k(int* out) {
   char* buffer = (char*)cudaGetParameterBuffer(8, 9);
   *(int**)buffer = out;
   buffer[8] = 5;
-  cudaLaunchDevice((void*)child, buffer, dim3(1), dim3(1), 16, cudaStreamTailLaunch);
+  cudaLaunchDevice((void*)child, buffer, dim3(1), dim3(1), 16, 0);
   cudaLaunchDevice((void*)leaf, nullptr, 1, 2000 + *out, 0, 0);
 })");
 
@@ -99,6 +99,16 @@ private slots:
         QCOMPARE(device_.values(report, "out"), "5");
         QCOMPARE(report.trace->grids.size(), 4U);
         QCOMPARE(idsOf(device_.run(lowLevel_).findings), "invalid-launch-config");
+    }
+
+    void aLowLevelLaunchTakesNoNamedStream() {
+        for (const std::string stream : {"cudaStreamTailLaunch", "cudaStreamFireAndForget"})
+            QCOMPARE(idsOf(device_
+                               .run(launchingK("__global__ void leaf() {}\n__global__ void k(int* out) { "
+                                               "*out = cudaLaunchDevice((void*)leaf, nullptr, 1, 1, 0, " +
+                                               stream + "); }"))
+                               .findings),
+                     "gpu-error");
     }
 
     /// What a GPU is given, so that its logic is checked on a machine without one too.
