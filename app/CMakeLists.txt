@@ -12,6 +12,7 @@ target_link_options(kernellab-runner PRIVATE -Wl,--as-needed)
 if(NOT KERNELLAB_SANITIZE)
   target_link_options(kernellab-runner PRIVATE -static-libstdc++ -static-libgcc)
 endif()
+add_dependencies(kernellab-runner kernellab-hosted-libraries)
 add_dependencies(kernellab kernellab-runner)
 
 install(TARGETS kernellab kernellab-runner DESTINATION bin COMPONENT lab)

@@ -131,6 +131,15 @@ void addOptions(CLI::App& app, RunCommand& /*run*/, Inputs& inputs) {
     addRunOptions(app, inputs);
 }
 
+void addOptions(CLI::App& app, ExecCommand& /*exec*/, Inputs& inputs) {
+    addProgramOptions(app, inputs);
+    app.add_flag("--trace", inputs.run.main.traces, "List every grid afterwards");
+    app.add_option("--record", inputs.run.main.recordTo,
+                   "Write the source with run settings that replay this run")
+        ->type_name("OUT.cu");
+    app.footer("Words after -- are the program's arguments. Its host code runs with all your rights.");
+}
+
 void addOptions(CLI::App& app, TraceCommand& trace, Inputs& inputs) {
     addRunOptions(app, inputs);
     app.add_option("--chrome", trace.chromeFile, "Write the trace for Perfetto")->type_name("OUT.json");
@@ -191,6 +200,8 @@ void addOptions(CLI::App& app, InspectCommand& inspect, Inputs& inputs) {
 void addOptions(CLI::App& app, FixCommand& fix, Inputs& inputs) {
     addProgramOptions(app, inputs);
     app.add_option("-o,--output", fix.output, "Write the fixed source to this new file")->type_name("OUT");
+    app.add_flag("--verify", fix.verifies,
+                 "Run the main of both on the CPU simulator, with the words after --, and compare");
 }
 
 void addOptions(CLI::App& app, ReportCommand& report, Inputs& inputs) {
@@ -223,6 +234,7 @@ void addCommands(CLI::App& app, Inputs& inputs, CommandSource& chosen) {
     add(BuildCommand(), "build", "Compile and link");
     add(DiffCommand(), "diff", "Show two builds side by side");
     add(RunCommand(), "run", "Run the file's [[launch]] list");
+    add(ExecCommand(), "exec", "Build a whole program, and run its main");
     add(TraceCommand(), "trace", "Run, and list every grid, launched from host or device");
     add(CompareCommand(), "compare", "Time the file's [loop] in every way of looping");
     add(ExportCommand(), "export", "Write a project that builds and runs without the lab");
@@ -253,6 +265,14 @@ void rejectUnknownCommand(const CLI::App& app, Invocation& call) {
 
 Invocation parseCommandLine(int argc, const char* const* argv) {
     Invocation call;
+    // For the commands that run a main, what follows -- is the program's.
+    const auto* const dashes = std::find(argv + 1, argv + argc, std::string_view("--"));
+    if (dashes != argv + argc && std::any_of(argv + 1, dashes, [](std::string_view word) {
+            return word == "exec" || word == "--verify";
+        })) {
+        call.inputs.run.main.arguments.assign(dashes + 1, argv + argc);
+        argc = static_cast<int>(dashes - argv);
+    }
     // Known even when the rest of the line is wrong, so that the complaint is JSON too.
     call.inputs.json = std::find(argv + 1, argv + argc, std::string_view("--json")) != argv + argc;
     CLI::App app("Kernel Lab: write, inspect, run and time CUDA kernels that launch kernels.\n"

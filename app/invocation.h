@@ -2,6 +2,7 @@
 
 #include "app/commands/build_commands.h"
 #include "app/commands/doctor_commands.h"
+#include "app/commands/exec_command.h"
 #include "app/commands/machine_commands.h"
 #include "app/commands/run_commands.h"
 
@@ -12,9 +13,9 @@ namespace kernellab {
 /// A call without a command.
 struct OpenWindow {};
 
-using Command =
-    std::variant<OpenWindow, BuildCommand, DiffCommand, FixCommand, ExportCommand, RunCommand, TraceCommand,
-                 CompareCommand, ReportCommand, ExplainCommand, InspectCommand, DevicesCommand, FetchCommand>;
+using Command = std::variant<OpenWindow, BuildCommand, DiffCommand, FixCommand, ExportCommand, RunCommand,
+                             ExecCommand, TraceCommand, CompareCommand, ReportCommand, ExplainCommand,
+                             InspectCommand, DevicesCommand, FetchCommand>;
 
 /// A command line, understood.
 struct Invocation {

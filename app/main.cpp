@@ -73,7 +73,11 @@ int carryOut(const Kind& command, const Invocation& call, char* /*programName*/)
     typename Kind::Answer answer;
     const Status status =
         call.mistakes.empty() ? command.perform(call.inputs, answer) : Failure(call.mistakes);
-    return deliver(answer, status, call.inputs.json);
+    const int own = deliver(answer, status, call.inputs.json);
+    if constexpr (std::is_same_v<Kind, ExecCommand>)
+        if (answer.report.exitCode.value_or(0) != 0)
+            return *answer.report.exitCode;
+    return own;
 }
 
 int runProgram(int argc, char** argv) {

@@ -1,5 +1,6 @@
 #include "app/commands/build_commands.h"
 
+#include "app/commands/exec_command.h"
 #include "core/analysis/listing/diagram.h"
 #include "core/analysis/listing/occupancy.h"
 #include "core/analysis/listing/ptx_listing.h"
@@ -103,6 +104,10 @@ Status FixCommand::perform(const Inputs& inputs, Answer& answer) const {
     const Remedy remedy = *fixable->remedy;
     answer.diff = remedy.label + "\n" + previewOf(remedy, answer.build->request.sources[0].text);
     answer.findings.clear();
+    if (verifies) {
+        KL_ASSIGN(const std::string verdict, compareMains(inputs, answer.build->request, remedy.value));
+        answer.diff += verdict;
+    }
     return output.empty() ? Status() : writeFileAtomically(output, remedy.value);
 }
 

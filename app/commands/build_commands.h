@@ -30,6 +30,7 @@ struct FixCommand {
     using Answer = FixAnswer;
 
     std::string output;
+    bool verifies = false;
 
     Status perform(const Inputs& inputs, Answer& answer) const;
 };

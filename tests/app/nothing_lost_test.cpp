@@ -116,7 +116,7 @@ private slots:
     }
 
     void aSignalLeavesNoFileOfNvcc() {
-        if (installedToolkit().nvcc.empty())
+        if (installedToolkit().nvcc.path.empty())
             QSKIP("There is no nvcc.");
         const Scratch scratch;
         scratch.write("k.cu", "#include <thrust/device_vector.h>\n"

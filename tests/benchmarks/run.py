@@ -1,6 +1,5 @@
 #!/usr/bin/env python3
-"""Runs each benchmark beside its peer. Usage: run.py [window] [cold] [solvers] [exports] [cpu] [reading] [doctor] [tracing]
-[classroom] [block]"""
+"""Runs each benchmark beside its peer. Usage: run.py [GROUP]..., with the groups of docs/figures.md."""
 
 import contextlib
 import hashlib
@@ -79,6 +78,17 @@ def window():
 
 def cold():
     show("cold build", median_ms(lambda: lab("build", SIX_LINES), 9), nvcc_ms(), "nvcc", "at most 1/3")
+
+
+def programs():
+    source = ROOT / "tests/cases/mains/tower_moves.cu"
+
+    def run(cache):
+        output("env", f"XDG_CACHE_HOME={cache}", BIN / "kernellab", "exec", source, "--device", "cpu")
+
+    peer = median_ms(lambda: output("nvcc", "-arch=sm_90", "-rdc=true", source, "-o", scratch / "peer"), 5)
+    show("a first exec", median_ms(lambda: run(tempfile.mkdtemp(dir=scratch)), 5), peer, "nvcc", "at most 1.3")
+    show("a repeat", median_ms(lambda: run(scratch / "kept"), 5), peer, "nvcc", "it runs neither nvcc nor g++")
 
 
 def reading():
@@ -343,7 +353,7 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    for benchmark in (window, cold, solvers, exports, cpu, reading, doctor, tracing, classroom, block):
+    for benchmark in (window, cold, programs, solvers, exports, cpu, reading, doctor, tracing, classroom, block):
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             # Else its window would reopen the tabs that an earlier benchmark left.
             os.environ["XDG_DATA_HOME"] = str(scratch / benchmark.__name__)

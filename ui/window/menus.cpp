@@ -209,6 +209,15 @@ void addOptionsMenu(QMenu& menu, MainWindow& window) {
 void addRunMenu(QMenu& menu, MainWindow& window) {
     const LabToolBar& bar = window.toolBar();
     menu.addActions({bar.run, bar.compare, bar.trace, bar.stop});
+    menu.addAction(menuText("Run &main with…"), &window, [&window] { window.bench().startMain(); });
+    menu.addAction(menuText("R&ecord main…"), &window, [&window] {
+        const QString suggested =
+            qt(fs::path(window.tabs().program()->name()).replace_extension().string() + "_recorded.cu");
+        if (const QString file =
+                QFileDialog::getSaveFileName(&window, menuText("Record main as run settings"), suggested);
+            !file.isEmpty())
+            window.bench().startMain(file.toStdString());
+    });
     menu.addAction(menuText("Check the &lesson"), &window.pane<LearnPane>(), &LearnPane::check)
         ->setShortcuts({QKeySequence("Ctrl+Return"), QKeySequence("Ctrl+Enter")});
     LaunchesPane* launches = &window.pane<LaunchesPane>();

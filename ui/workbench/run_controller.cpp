@@ -77,6 +77,14 @@ void RunController::start(JobKind job, const std::shared_ptr<const Build>& build
     chosen.onPartial = [this](const Comparison& soFar) {
         worker_.deliver([this, soFar] { emit compared(soFar); });
     };
+    // The report has all of it. What is shown meanwhile must not flood the window.
+    chosen.main.onOutput = [this, room = std::size_t{1} << 20](int /*descriptor*/,
+                                                               std::string_view bytes) mutable {
+        const std::string more(bytes.substr(0, room));
+        room -= more.size();
+        if (!more.empty())
+            worker_.deliver([this, more] { emit printed(more); });
+    };
     worker_.post([this, job, build, chosen,
                   control = newControl()] { return performJob(job, session_, *build, chosen, control); },
                  [this](const AnyReport& report) {

@@ -48,6 +48,7 @@ signals:
     void machineKnown();
     void progressed(const Progress& progress);
     void compared(const Comparison& soFar);
+    void printed(const std::string& more);
     void finished(const AnyReport& report);
 
 private:

@@ -8,6 +8,7 @@
 #include "core/lab/session/quick_fixes.h"
 #include "ui/kit/plain_text.h"
 #include "ui/workbench/fix_dialog.h"
+#include "ui/workbench/main_dialog.h"
 
 namespace kernellab {
 
@@ -27,6 +28,10 @@ Workbench::Workbench(EditorTabs& tabs, const RunOptions& options) : tabs_(tabs),
     connect(&runs_, &RunController::compared, this, [this](const Comparison& soFar) {
         if (runDocument_ == tabs_.program() && !soFar.rows.empty())
             emit compared(soFar);
+    });
+    connect(&runs_, &RunController::printed, this, [this](const std::string& more) {
+        if (runDocument_ == tabs_.program())
+            emit printed(more);
     });
     connect(&runs_, &RunController::finished, this, &Workbench::onFinished);
 }
@@ -250,11 +255,42 @@ void Workbench::start(JobKind job, std::optional<DeviceChoice> onlyThisOnce,
                       std::vector<std::string> buffersToFetch) {
     if (!canStart())
         return;
-    waitingJob_ = lastJob_ = job;
-    waitingOptions_ = runs_.options;
-    waitingOptions_.device = onlyThisOnce.value_or(runs_.options.device);
-    waitingOptions_.print = std::move(buffersToFetch);
     tabs_.current()->settleEdits();
+    lastJob_ = job;
+    RunOptions options = runs_.options;
+    options.device = onlyThisOnce.value_or(runs_.options.device);
+    options.print = std::move(buffersToFetch);
+    Document& program = *tabs_.program();
+    if (job == JobKind::Compare || !isRunByMain(program.source()))
+        return queue(job, std::move(options));
+    if (std::optional<MainOptions> agreed = askToRunMain(tabs_, program, program.name(), false)) {
+        options.main = std::move(*agreed);
+        options.main.traces = job == JobKind::Trace;
+        queue(JobKind::Main, std::move(options));
+    }
+}
+
+void Workbench::startMain(const std::string& recordTo) {
+    if (!canStart())
+        return;
+    tabs_.current()->settleEdits();
+    Document& program = *tabs_.program();
+    const std::vector<std::string> files = filesOf(tabs_.requestFor(program));
+    if (!recordTo.empty() && std::ranges::count(files, canonicalName(recordTo), canonicalName) > 0)
+        return tabs_.banner().report(
+            {error("wrong-call"_id, "The recording would replace a file of the program.")});
+    if (std::optional<MainOptions> agreed = askToRunMain(tabs_, program, program.name(), true)) {
+        RunOptions options = runs_.options;
+        options.main = std::move(*agreed);
+        options.main.recordTo = recordTo;
+        lastJob_ = JobKind::Run;
+        queue(JobKind::Main, std::move(options));
+    }
+}
+
+void Workbench::queue(JobKind job, RunOptions options) {
+    waitingJob_ = job;
+    waitingOptions_ = std::move(options);
     tabs_.current()->release();
     // A header or a further source may have changed on disk.
     if (!building_ && (!build_ || dependsOnOtherFiles(*build_)))
@@ -271,7 +307,8 @@ void Workbench::startWaitingJob() {
         runs_.keep(TabResults::of(*runDocument_).buffers());
     runDocument_ = tabs_.program();
     runBuild_ = build_;
-    if (build_->ok())
+    // nvcc builds what NVRTC cannot, such as a kernel that waits.
+    if (build_->ok() || job == JobKind::Main)
         runs_.start(job, build_, waitingOptions_);
     else
         onFinished(RunReport{{.findings = build_->findings}});
@@ -301,6 +338,13 @@ void Workbench::onFinished(const AnyReport& report) {
     emit resultShown(result);
     emit reported(report);
     emit outdatedChanged();
+    if (const auto* run = std::get_if<RunReport>(&report);
+        run && !run->recordedFile.empty() && tabs_.open(qt(run->recordedFile))) {
+        Findings leftOut = run->findings;
+        std::erase_if(leftOut, [](const Finding& finding) { return finding.id != "recording-partial"_id; });
+        if (!leftOut.empty())
+            tabs_.banner().report(leftOut);
+    }
 }
 
 void Workbench::disassemble() {

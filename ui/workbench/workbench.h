@@ -51,6 +51,8 @@ public:
     /// Waits for the build of the text as it is now.
     void start(JobKind job, std::optional<DeviceChoice> onlyThisOnce = {},
                std::vector<std::string> buffersToFetch = {});
+    /// Runs the program's main, whether or not it has run settings. The user is asked first.
+    void startMain(const std::string& recordTo = {});
     void stop();
 
     /// Answers with disassembled(). A second call, or a new build, drops the first.
@@ -70,6 +72,7 @@ signals:
     void runningChanged();
 
     void compared(const Comparison& soFar);
+    void printed(const std::string& more);   // By a main, while it runs.
     void reported(const AnyReport& report);  // When a job ends.
     void
     resultShown(const JobResult& result);  // Then too, and for each of a tab's results when it comes back.
@@ -85,6 +88,7 @@ private:
     void askForArchs();
     void onMachineKnown();
     void onFinished(const AnyReport& report);
+    void queue(JobKind job, RunOptions options);
     void startWaitingJob();
 
     EditorTabs& tabs_;

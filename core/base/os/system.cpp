@@ -10,6 +10,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <sys/mman.h>
+#include <sys/uio.h>
 
 namespace kernellab {
 namespace {
@@ -60,6 +62,26 @@ std::string machineArchitecture() {
     utsname names{};
     uname(&names);
     return names.machine;
+}
+
+void* mapZeroPages(std::uint64_t bytes) {
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? nullptr : pages;  // NOLINT(performance-no-int-to-ptr)
+}
+
+void dropPages(void* pages, std::uint64_t bytes) {
+    madvise(pages, bytes, MADV_DONTNEED);
+}
+
+bool isReadable(std::uint64_t address) {
+    char byte = 0;
+    const iovec to{&byte, 1};
+    const iovec from{reinterpret_cast<void*>(address), 1};  // NOLINT(performance-no-int-to-ptr)
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+}
+
+bool isInputATerminal() {
+    return isatty(STDIN_FILENO) != 0;
 }
 
 bool hasDisplay() {

@@ -21,7 +21,16 @@ std::filesystem::path userCacheFolder();
 /// Differs between machines and after each reboot.
 std::string bootId();
 
+/// Null when the machine has no room.
+void* mapZeroPages(std::uint64_t bytes);
+/// Gives their memory back, and keeps their addresses taken.
+void dropPages(void* pages, std::uint64_t bytes);
+
+/// Whether this process could read the byte there.
+bool isReadable(std::uint64_t address);
+
 bool hasDisplay();
+bool isInputATerminal();
 
 /// As `uname -m` says.
 std::string machineArchitecture();

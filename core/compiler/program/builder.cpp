@@ -187,6 +187,21 @@ std::shared_ptr<const Program> buildProgramBeside(const std::function<void(const
     return program;
 }
 
+std::shared_ptr<const Program> linkProgram(const std::vector<SourceFile>& sources,
+                                           const BuildOptions& options, std::vector<UnitPointer> units) {
+    auto program =
+        std::make_shared<Program>(Program{.sources = sources, .options = options, .units = std::move(units)});
+    program->compile.state = State::Done;
+    for (const UnitPointer& unit : program->units) {
+        append(program->findings, unit->findings);
+        program->references.add(unit->module);
+    }
+    if (!hasErrors(program->findings))
+        linkAndReadSymbols(*program, {});
+    std::erase_if(program->findings, [](const Finding& finding) { return finding.id == "no-kernels"_id; });
+    return program;
+}
+
 std::shared_ptr<const Program> relinked(const Program& program, std::vector<UnitPointer> units) {
     auto changed = std::make_shared<Program>(program);
     changed->units = std::move(units);

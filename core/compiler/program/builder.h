@@ -21,6 +21,11 @@ std::shared_ptr<const Program> buildProgramBeside(const std::function<void(const
                                                   const std::vector<SourceFile>& sources,
                                                   const BuildOptions& options, const std::stop_token& stop);
 
+/// A program of units that were compiled elsewhere.
+std::shared_ptr<const Program> linkProgram(const std::vector<SourceFile>& sources,
+                                           const BuildOptions& options,
+                                           std::vector<std::shared_ptr<const Unit>> units);
+
 /// The program with these units in place of its own, linked.
 std::shared_ptr<const Program> relinked(const Program& program,
                                         std::vector<std::shared_ptr<const Unit>> units);

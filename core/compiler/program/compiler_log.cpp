@@ -22,6 +22,7 @@ std::optional<Finding> parseHeadline(const std::string& line) {
     static const RE2 frontEnd(
         R"((\S.*?)\((\d+)\): ((?:catastrophic |internal )?error|warning|note|remark)(?: #\S+)?: (.*))");
     static const RE2 optimiser(R"((error|warning): (.*?)\((\d+)\) ?: (?:Warning|Error): (.*))");
+    static const RE2 hostCompiler(R"((\S.*?):(\d+):\d+: (?:fatal )?(error): (.*))");
     static const RE2 unplaced(
         R"((?:ptxas|nvrtc|Command-line)?(?:[^;]*;)?:? *(error|warning|fatal)(?: #\S+)? *: (.*))");
     Finding finding;
@@ -29,6 +30,7 @@ std::optional<Finding> parseHeadline(const std::string& line) {
     Location& where = finding.where;
     if (!RE2::FullMatch(line, optimiser, &severity, &where.file, &where.line, &finding.message) &&
         !RE2::FullMatch(line, frontEnd, &where.file, &where.line, &severity, &finding.message) &&
+        !RE2::FullMatch(line, hostCompiler, &where.file, &where.line, &severity, &finding.message) &&
         (line.starts_with(' ') || !RE2::FullMatch(line, unplaced, &severity, &finding.message)))
         return std::nullopt;
     finding.severity = severityNamed(severity);
@@ -53,7 +55,8 @@ void addDetail(Finding& finding, std::string_view line, std::string_view next) {
                               &file)) {
         related.where = {file.empty() ? finding.where.file : file, related.where.line};
         finding.related.push_back(std::move(related));
-    } else if (line.starts_with("    ") && trim(line) != "^" && !trim(line).starts_with("detected during")) {
+    } else if (line.starts_with("    ") && trim(line) != "^" && !contains(line.substr(0, 8), "|") &&
+               !trim(line).starts_with("detected during")) {
         finding.message.append("; ").append(trim(line));
     }
 }

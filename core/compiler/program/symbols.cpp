@@ -152,6 +152,12 @@ std::string_view nameOf(SymbolState state) {
     return kNames[static_cast<int>(state)];
 }
 
+bool Symbol::isOfLibrary() const {
+    const std::string written = shortName(name);
+    return isInternal || written.starts_with("cub::") || written.starts_with("thrust::") ||
+           written.starts_with("cuda::");
+}
+
 std::string describe(const std::vector<Parameter>& parameters) {
     std::vector<std::string> parts;
     for (const Parameter& parameter : parameters)

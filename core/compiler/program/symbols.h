@@ -41,6 +41,8 @@ struct Symbol {
     int elfIndex = 0;         // In the linked cubin, or 0.
     Location where{};
 
+    /// Of the toolkit, cub or Thrust.
+    bool isOfLibrary() const;
     bool hostCanLaunch() const { return kind == SymbolKind::Kernel && afterLink == SymbolState::Defined; }
 };
 

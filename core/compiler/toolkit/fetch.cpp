@@ -11,23 +11,28 @@ namespace kernellab {
 
 namespace {
 
-/// The wheels also hold a second NVRTC and cuRAND's library: 240 MB that the lab never loads.
+/// The wheels also hold a second NVRTC, and the libraries of cuRAND and NVVM: 300 MB that the lab never
+/// loads.
 void removeUnusedLibraries(const fs::path& folder, const CudaRelease& release) {
     for (const std::string& inner : release.wheelFolders) {
         for (const fs::path& library : entriesOf(folder / inner / "lib")) {
             const std::string name = library.filename();
             std::error_code ignored;
-            if (contains(name, ".alt.") || name.starts_with("libcurand"))
+            if (contains(name, ".alt.") || name.starts_with("libcurand") || name.starts_with("libnvvm"))
                 fs::remove(library, ignored);
         }
     }
 }
 
+/// Wheels that must share a folder come together, with blanks between them.
 Status installWheel(const std::string& wheel, const fs::path& folder, const std::stop_token& stop) {
     constexpr double kLongestSeconds = 3600;
-    const ToolOutput ran = runTool({"python3", "-m", "pip", "install", "--quiet", "--no-deps",
-                                    "--only-binary=:all:", "--upgrade", "--target", folder.string(), wheel},
-                                   {}, kLongestSeconds, stop);
+    std::vector<std::string> command{
+        "python3",   "-m",       "pip",          "install", "--quiet", "--no-deps", "--only-binary=:all:",
+        "--upgrade", "--target", folder.string()};
+    for (const std::string_view one : split(wheel, ' '))
+        command.emplace_back(one);
+    const ToolOutput ran = runTool(command, {}, kLongestSeconds, stop);
     if (!ran.succeeded)
         return fail("no-toolkit"_id, fmt::format("{} could not be fetched. {}", wheel, trim(ran.errors)), {},
                     "It needs the network, and pip: sudo apt install python3-pip");

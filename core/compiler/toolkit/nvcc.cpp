@@ -2,6 +2,7 @@
 
 #include "core/base/os/temporary_folder.h"
 #include "core/base/os/tool.h"
+#include "core/base/text/embedded.h"
 #include "core/base/text/strings.h"
 #include "core/compiler/toolkit/toolkit.h"
 
@@ -9,62 +10,128 @@
 
 namespace kernellab {
 
+namespace {
+
+/// nvcc hands its options to a shell, so nothing that a file can name stands among them.
+class NvccCall {
+public:
+    NvccCall(const SourceFile& source, const BuildOptions& options) : folders_(options.includeFolders) {
+        // Even with --keep-dir, nvcc makes temporary files, and leaves them if it is killed.
+        command = {"env",
+                   "TMPDIR=" + folder_.path().string(),
+                   installedToolkit().nvcc.path.string(),
+                   "-std=" + options.standard,
+                   options.debugInfo ? "-G" : "-lineinfo",
+                   options.rdc ? "-rdc=true" : "-rdc=false",
+                   "--extended-lambda",
+                   "--expt-relaxed-constexpr",
+                   "--keep",
+                   "--keep-dir",
+                   folder_.path().string()};
+        if (options.fastMath)
+            command.emplace_back("--use_fast_math");
+        folders_.insert(folders_.begin(), (source.folder() / ".").string());
+        for (std::size_t i = 0; i < folders_.size(); ++i)
+            addFolder("-I", folders_[i], fmt::format("include{}", i));
+        // Wheels lie apart, so nvcc does not find their headers by itself.
+        for (const std::string& headers : installedToolkit().includeFolders())
+            addFolder("-isystem=", headers, fmt::format("toolkit{}", command.size()));
+        for (std::string define : options.defines) {
+            const std::size_t equals = define.find('=');
+            text += "#define " +
+                    (equals == std::string::npos ? define + " 1" : define.replace(equals, 1, " ")) + "\n";
+        }
+    }
+
+    fs::path pathOf(const std::string& name) const { return folder_.path() / name; }
+
+    ToolOutput run(const std::string& file, const std::stop_token& stop) {
+        constexpr double kLongestSeconds = 3600;
+        if (folder_.path().empty() || !writeFileAtomically(pathOf(file), text, Durability::SurvivesCrash))
+            return {.errors = "There is no room for temporary files."};
+        command.push_back(pathOf(file));
+        return runTool(command, {}, kLongestSeconds, stop);
+    }
+
+    /// The links are about to go, and nvcc names headers through them.
+    std::string withRealNames(std::string output, const std::vector<Header>& headers) const {
+        for (std::size_t i = 0; i < folders_.size(); ++i) {
+            const std::string link = pathOf(fmt::format("include{}/", i));
+            for (const Header& header : headers)
+                for (const char* after : {"\"", "(", ":"})
+                    output = replaceAll(output, link + header.includedAs + after,
+                                        nameForCompiler(header.file.name) + after);
+            output = replaceAll(output, link, nameForCompiler(canonicalName(folders_[i])) + "/");
+        }
+        return output;
+    }
+
+    std::vector<std::string> command;
+    std::string text;
+
+private:
+    void addFolder(const std::string& option, const std::string& folder, const std::string& link) {
+        std::error_code ignored;
+        if (!folder_.path().empty())
+            fs::create_directory_symlink(canonicalName(folder), pathOf(link), ignored);
+        command.push_back(option + pathOf(link).string());
+    }
+
+    TemporaryFolder folder_;
+    std::vector<std::string> folders_;
+};
+
+constexpr std::uint64_t kMaxNvccOutputBytes = 1 << 30;
+
+}  // namespace
+
 std::optional<std::string> ptxFromNvcc(const SourceFile& source, const std::vector<Header>& headers,
                                        const BuildOptions& options, const std::stop_token& stop) {
-    constexpr double kLongestSeconds = 300;
-    const TemporaryFolder folder;
-    if (installedToolkit().nvcc.empty() || folder.path().empty())
+    if (installedToolkit().nvcc.path.empty())
         return std::nullopt;
-    // Even with --keep-dir, nvcc makes temporary files, and leaves them if it is killed.
-    std::vector<std::string> command{"env",
-                                     "TMPDIR=" + folder.path().string(),
-                                     installedToolkit().nvcc.string(),
-                                     "-ptx",
-                                     "-arch=" + options.arch.name(),
-                                     "-std=" + options.standard,
-                                     options.debugInfo ? "-G" : "-lineinfo",
-                                     options.rdc ? "-rdc=true" : "-rdc=false",
-                                     "--extended-lambda",
-                                     "--expt-relaxed-constexpr",
-                                     "-w",
-                                     "--keep",
-                                     "--keep-dir",
-                                     folder.path().string(),
-                                     "-o",
-                                     (folder.path() / "out.ptx").string()};
-    if (options.fastMath)
-        command.emplace_back("--use_fast_math");
-
-    // nvcc hands its options to a shell, so nothing that a file can name stands among them.
-    std::vector<std::string> folders = options.includeFolders;
-    folders.insert(folders.begin(), (source.folder() / ".").string());
-    for (std::size_t i = 0; i < folders.size(); ++i) {
-        const fs::path link = folder.path() / fmt::format("include{}", i);
-        std::error_code ignored;
-        fs::create_directory_symlink(canonicalName(folders[i]), link, ignored);
-        command.push_back("-I" + link.string());
-    }
-    std::string text;
-    for (std::string define : options.defines) {
-        const std::size_t equals = define.find('=');
-        text += "#define " + (equals == std::string::npos ? define + " 1" : define.replace(equals, 1, " ")) +
-                "\n";
-    }
-    text += lineDirective(source.name) + source.text + "\n";
+    NvccCall call(source, options);
+    call.command.insert(call.command.end(),
+                        {"-ptx", "-w", "-arch=" + options.arch.name(), "-o", call.pathOf("out.ptx")});
+    call.text += lineDirective(source.name) + source.text + "\n";
     for (std::size_t i = 0; i < options.instantiate.size(); ++i)
-        text += fmt::format("auto kl_instance{} = &{};\n", i, options.instantiate[i]);
-    command.push_back((folder.path() / "program.cu").string());
-    if (!writeFileAtomically(command.back(), text, Durability::SurvivesCrash) ||
-        !runTool(command, {}, kLongestSeconds, stop).succeeded)
+        call.text += fmt::format("auto kl_instance{} = &{};\n", i, options.instantiate[i]);
+    if (!call.run("program.cu", stop).succeeded)
         return std::nullopt;
-    Result<std::string> ptx = readFile(folder.path() / "out.ptx", 1 << 30);
-    // The links are about to go, and the PTX names headers through them.
-    for (const Header& header : headers)
-        for (std::size_t i = 0; ptx && i < folders.size(); ++i)
-            *ptx = replaceAll(
-                *ptx, fmt::format("\"{}/include{}/{}\"", folder.path().string(), i, header.includedAs),
-                "\"" + nameForCompiler(header.file.name) + "\"");
-    return ptx ? std::optional(std::move(*ptx)) : std::nullopt;
+    const Result<std::string> ptx = readFile(call.pathOf("out.ptx"), kMaxNvccOutputBytes);
+    return ptx ? std::optional(call.withRealNames(*ptx, headers)) : std::nullopt;
+}
+
+Result<NvccOutput> compileWithNvcc(const SourceFile& source, const std::vector<Header>& headers,
+                                   const BuildOptions& options, const std::stop_token& stop) {
+    KL_CHECK(installedToolkit().nvcc.require());
+    NvccCall call(source, options);
+    std::error_code ignored;
+    fs::create_directory(call.pathOf("helpers"), ignored);
+    for (const std::string name :
+         {"helper_cuda.h", "helper_functions.h", "helper_string.h", "helper_timer.h"})
+        KL_CHECK(writeFileAtomically(call.pathOf("helpers/" + name),
+                                     embeddedText("resources/programs/helpers.h"),
+                                     Durability::SurvivesCrash));
+    const Arch arch{options.arch.sm, true, options.arch.suffix};
+    // Warnings about host code are g++'s business, and -g1 gives the lines of a crash.
+    call.command.insert(call.command.end(),
+                        {"-c", "-arch=" + arch.name(), "-Xcompiler=-g1,-w,-fPIE", "--no-compress",
+                         "-isystem=" + call.pathOf("helpers").string(), "-o", call.pathOf("out.o")});
+    const bool isC = source.name.ends_with(".c");
+    call.text += std::string(isC ? "" : embeddedText("resources/programs/old_cuda.h")) +
+                 lineDirective(source.name) + source.text + "\n";
+
+    const ToolOutput ran = call.run(isC ? "program.c" : "program.cu", stop);
+    if (stop.stop_requested())
+        return fail("stopped"_id, "The build was stopped.");
+    NvccOutput output{.succeeded = ran.succeeded,
+                      .log = call.withRealNames(ran.output + ran.errors, headers)};
+    if (!ran.succeeded)
+        return output;
+    KL_ASSIGN(output.object, readFile(call.pathOf("out.o"), kMaxNvccOutputBytes));
+    output.ptx =
+        call.withRealNames(readFile(call.pathOf("program.ptx"), kMaxNvccOutputBytes).value_or(""), headers);
+    return output;
 }
 
 }  // namespace kernellab

@@ -12,4 +12,14 @@ namespace kernellab {
 std::optional<std::string> ptxFromNvcc(const SourceFile& source, const std::vector<Header>& headers,
                                        const BuildOptions& options, const std::stop_token& stop);
 
+struct NvccOutput {
+    bool succeeded = false;
+    std::string log{}, ptx{}, object{};
+};
+
+/// One file of a program that is to run: its host code as an object, and its device code as PTX. C has no
+/// PTX.
+Result<NvccOutput> compileWithNvcc(const SourceFile& source, const std::vector<Header>& headers,
+                                   const BuildOptions& options, const std::stop_token& stop);
+
 }  // namespace kernellab

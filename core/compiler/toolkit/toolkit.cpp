@@ -69,9 +69,7 @@ public:
         take(
             toolkit_.nvdisasm, [](const ToolkitRoot& root) { return root.program("nvdisasm"); },
             Later::WillDo);
-        for (const FoundPart& nvcc : copiesOf([](const ToolkitRoot& root) { return root.program("nvcc"); }))
-            if (toolkit_.nvcc.empty() && nvcc.damagedFile.empty() && nvcc.version == toolkit_.release.version)
-                toolkit_.nvcc = nvcc.path;
+        take(toolkit_.nvcc, [](const ToolkitRoot& root) { return root.program("nvcc"); });
         return std::move(toolkit_);
     }
 
@@ -137,7 +135,7 @@ Result<fs::path> ToolkitPart::require() const {
 }
 
 std::vector<const ToolkitPart*> Toolkit::parts() const {
-    return {&nvrtc, &nvJitLink, &cudadevrt, &headers, &crt, &cccl, &nvdisasm, &curand};
+    return {&nvrtc, &nvJitLink, &cudadevrt, &headers, &crt, &cccl, &nvdisasm, &curand, &nvcc};
 }
 
 std::vector<std::string> Toolkit::includeFolders() const {

@@ -36,7 +36,7 @@ struct Toolkit {
     ToolkitPart cccl{.name = "CCCL headers", .wheelKey = "cccl", .purpose = "has cub and libcu++"};
     ToolkitPart nvdisasm{.name = "nvdisasm", .wheelKey = "nvdisasm", .purpose = "shows SASS"};
     ToolkitPart curand{.name = "cuRAND headers", .wheelKey = "curand", .purpose = "has curand_kernel.h"};
-    fs::path nvcc{};  // Only a fallback, and only a whole toolkit has it.
+    ToolkitPart nvcc{.name = "nvcc", .wheelKey = "nvcc", .purpose = "builds a program's host code"};
 
     Findings passedOver{};  // Damaged files that others stand in for.
 

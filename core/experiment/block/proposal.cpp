@@ -73,9 +73,10 @@ public:
             if (buffer.wasUsed)
                 buffers_.emplace_back(
                     buffer.name,
-                    fmt::format("{{ type = \"{}\", count = {}{} }}", buffer.type,
+                    fmt::format("{{ type = \"{}\", count = {}{} }}{}", buffer.type,
                                 arithmeticAsToml(buffer.count),
-                                buffer.init.isKnown() ? ", init = " + hostValueAsToml(buffer.init) : ""));
+                                buffer.init.isKnown() ? ", init = " + hostValueAsToml(buffer.init) : "",
+                                buffer.init.isKnown() ? "" : "  # guessed: zeros, whatever main puts in"));
     }
 
     void addLaunch(const Symbol& kernel, const HostRun::Launch& known) {
@@ -104,12 +105,12 @@ public:
             guessed.insert(guessed.end(), {"grid", "block"});
         if (usesDynamicShared(kernel))
             shape += "\nshared = " + (known.shared.empty() ? "4096" : arithmeticAsToml(known.shared[0]));
-        launches_ += fmt::format("\n[[launch]]{}\nkernel = \"{}\"\n{}\nargs = [{}]\n",
-                                 known.kernel.empty() || guessed.empty()
-                                     ? ""
-                                     : "  # guessed, not taken from main: " + join(guessed, ", "),
-                                 known.kernel.empty() ? shortName(kernel.name) : known.kernel, shape,
-                                 join(arguments, ", "));
+        launches_ += fmt::format(
+            "\n[[launch]]{}\nkernel = \"{}\"\n{}\nargs = [{}]\n",
+            known.kernel.empty() ? "  # guessed, with its buffers"
+            : guessed.empty()    ? ""
+                                 : "  # guessed, not taken from main: " + join(guessed, ", "),
+            known.kernel.empty() ? shortName(kernel.name) : known.kernel, shape, join(arguments, ", "));
     }
 
     std::string text() const {
@@ -212,7 +213,7 @@ std::string proposeBlock(const Program& program, bool followsMain) {
     std::vector<const Symbol*> kernels;
     std::set<std::string> children;
     for (const Symbol& symbol : program.symbols) {
-        if (symbol.kind != SymbolKind::Kernel || symbol.isInternal)
+        if (symbol.kind != SymbolKind::Kernel || symbol.isOfLibrary())
             continue;
         kernels.push_back(&symbol);
         for (const std::string& child : symbol.launches)

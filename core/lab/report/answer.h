@@ -44,6 +44,8 @@ struct RunAnswer : Answer {
 
 struct TraceAnswer : RunAnswer {};
 
+struct ExecAnswer : RunAnswer {};
+
 struct CompareAnswer : Answer {
     CompareReport report{};
 };

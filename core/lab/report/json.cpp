@@ -159,6 +159,18 @@ std::string toJson(const TraceAnswer& answer) {
     return dumpJson(json);
 }
 
+std::string toJson(const ExecAnswer& answer) {
+    const RunReport& report = answer.report;
+    Json json = commonJson(answer);
+    json["device"] = report.device ? deviceJson(*report.device) : Json();
+    json["stdout"] = report.printed;
+    json["stderr"] = report.errorOutput;
+    json["exit_code"] = orNull(report.exitCode);
+    if (report.trace)
+        addTrace(json, report.trace.get());
+    return dumpJson(json);
+}
+
 std::string toJson(const CompareAnswer& answer) {
     Json json = reportJson(answer, answer.report);
     const std::optional<Comparison>& comparison = answer.report.comparison;

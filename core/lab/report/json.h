@@ -11,6 +11,7 @@ std::string toJson(const DiffAnswer& answer);
 std::string toJson(const FixAnswer& answer);
 std::string toJson(const RunAnswer& answer);
 std::string toJson(const TraceAnswer& answer);
+std::string toJson(const ExecAnswer& answer);
 std::string toJson(const CompareAnswer& answer);
 std::string toJson(const ExplainAnswer& answer);
 std::string toJson(const InspectAnswer& answer);

@@ -138,6 +138,14 @@ std::string toText(const RunAnswer& answer) {
     return text;
 }
 
+std::string toText(const ExecAnswer& answer) {
+    const RunReport& report = answer.report;
+    std::string text = report.trace ? "\n" + traceAsText(*report.trace) : "";
+    if (!report.recordedFile.empty())
+        text += fmt::format("Recorded in {}.\n", report.recordedFile);
+    return text;
+}
+
 std::string toText(const CompareAnswer& answer) {
     const CompareReport& report = answer.report;
     std::string text = printedText(report);

@@ -11,6 +11,8 @@ std::string toText(const DiffAnswer& answer);
 std::string toText(const FixAnswer& answer);
 std::string toText(const ExportAnswer& answer);
 std::string toText(const RunAnswer& answer);
+/// What follows the output of the program, which is written as it comes.
+std::string toText(const ExecAnswer& answer);
 std::string toText(const CompareAnswer& answer);
 std::string toText(const ExplainAnswer& answer);
 std::string toText(const InspectAnswer& answer);

@@ -5,6 +5,7 @@
 #include "core/base/text/demangle.h"
 #include "core/base/text/strings.h"
 #include "core/code/cpp/pasted_text.h"
+#include "core/code/cpp/tokens.h"
 #include "core/compiler/program/builder.h"
 #include "core/compiler/program/compiler_log.h"
 #include "core/experiment/block/proposal.h"
@@ -13,6 +14,7 @@
 #include "core/lab/session/quick_fixes.h"
 #include "core/lab/session/script_findings.h"
 #include "core/lab/session/silencing.h"
+#include "core/runner/protocol/hosted.h"
 
 #include <fmt/core.h>
 
@@ -235,8 +237,26 @@ Status buildAsFarAsPossible(Build& build, const std::stop_token& stop) {
     return known.map([](const auto&) {});
 }
 
-void buildAndPresent(Build& build, const std::stop_token& stop) {
-    if (const Status status = buildAsFarAsPossible(build, stop); !status)
+Status buildHostAndDevice(Build& build, const std::stop_token& stop) {
+    KL_CHECK(checkSourceLimits(build.request.sources.at(0)));
+    KL_ASSIGN(build.experiment, parseExperiment(build.request.sources[0]));
+    KL_ASSIGN(const BuildOptions options, chooseOptions(build));
+    KL_ASSIGN(const std::vector<SourceFile> sources, gatherSources(build));
+    KL_ASSIGN(build.whole, buildWholeProgram(sources, options, {kRegisterFunction, kOldWaitFunction}, stop));
+    build.program = build.whole->device;
+    append(build.findings, build.program->findings);
+    // The rules know nothing of a kernel that waits, and the lab itself checks every launch of this run.
+    if (build.ok() && !build.whole->oldWait)
+        for (const Finding& finding : applySourceRules(*build.program, {}))
+            if (finding.severity != Severity::Note && !finding.where.file.empty())
+                build.findings.push_back(finding);
+    return {};
+}
+
+using BuildSteps = Status (*)(Build&, const std::stop_token&);
+
+void buildAndPresent(BuildSteps steps, Build& build, const std::stop_token& stop) {
+    if (const Status status = steps(build, stop); !status)
         append(build.findings, status.error());
     dropSilenced(build.findings, build.request.sources);
     for (Finding& finding : build.findings)
@@ -253,13 +273,35 @@ std::shared_ptr<Build> emptyBuild(const BuildRequest& request) {
     return build;
 }
 
+std::shared_ptr<const Build> buildWatched(BuildSteps steps, const BuildRequest& request,
+                                          const std::stop_token& stop) {
+    std::shared_ptr<Build> build = emptyBuild(request);
+    const Status ended =
+        watchBuild([steps, build](const std::stop_token& own) { buildAndPresent(steps, *build, own); },
+                   request.overrides.buildSeconds, stop);
+    return ended ? build : unfinishedBuild(request, ended.error());
+}
+
 }  // namespace
 
 std::shared_ptr<const Build> buildExperiment(const BuildRequest& request, const std::stop_token& stop) {
-    std::shared_ptr<Build> build = emptyBuild(request);
-    const Status ended = watchBuild([build](const std::stop_token& own) { buildAndPresent(*build, own); },
-                                    request.overrides.buildSeconds, stop);
-    return ended ? build : unfinishedBuild(request, ended.error());
+    return buildWatched(buildAsFarAsPossible, request, stop);
+}
+
+std::shared_ptr<const Build> buildWithMain(const BuildRequest& request, const std::stop_token& stop) {
+    return buildWatched(buildHostAndDevice, request, stop);
+}
+
+bool isRunByMain(const SourceFile& source) {
+    const std::string text = asPlainSource(source.text);
+    if (!contains(text, "main") || findBlock(source.text))
+        return false;
+    const std::vector<Token> tokens = codeTokens(text);
+    for (std::size_t i = 2; i < tokens.size(); ++i)
+        if (tokens[i].is("(") && tokens[i - 1].is("main") &&
+            (tokens[i - 2].is("int") || tokens[i - 2].is("auto")))
+            return true;
+    return false;
 }
 
 std::shared_ptr<const Build> unfinishedBuild(const BuildRequest& request, const Findings& why) {
@@ -350,6 +392,9 @@ Finding nothingToRun(const Build& build, std::string_view section) {
         finding.remedy =
             Remedy{Remedy::Kind::AppendText, "Add the proposed run settings and run", build.proposal};
     }
+    if (isRunByMain(build.request.sources[0]))
+        finding.message += " `kernellab exec` runs its main, as Run does in the window, and --record writes "
+                           "run settings with the real inputs.";
     return finding;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compiler/program/whole_program.h"
 #include "core/experiment/plan/plan.h"
 #include "core/experiment/trace/instrument.h"
 
@@ -43,6 +44,8 @@ struct Build {
     std::string proposal;                    // A block for a file that has none.
     Findings findings;                       // Ready to show.
 
+    std::optional<WholeProgram> whole;  // From buildWithMain().
+
     bool ok() const { return !hasErrors(findings); }
 
     /// The program that Run gives a GPU if it launches children. The first call makes it, on any thread.
@@ -56,6 +59,12 @@ private:
 
 /// Builds, and checks the block against the kernels. Runs nothing. Returns soon after a stop or the time-out.
 std::shared_ptr<const Build> buildExperiment(const BuildRequest& request, const std::stop_token& stop = {});
+
+/// Builds the host code too, with nvcc. It runs none of it.
+std::shared_ptr<const Build> buildWithMain(const BuildRequest& request, const std::stop_token& stop = {});
+
+/// Whether the file has a main, and no run settings that would say how else to run it.
+bool isRunByMain(const SourceFile& source);
 
 /// Stands for a build that was stopped, or ran out of time.
 std::shared_ptr<const Build> unfinishedBuild(const BuildRequest& request, const Findings& why);

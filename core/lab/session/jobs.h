@@ -5,6 +5,17 @@
 
 namespace kernellab {
 
+/// For a program's main.
+struct MainOptions {
+    std::vector<std::string> arguments{};
+    std::optional<std::string> input{};  // Nothing for the lab's own standard input.
+    std::string folder{};                // Empty for the lab's own.
+    bool traces = false;
+    std::string recordTo{};
+    /// Gets standard output (1) and error (2) as they come, on the job's thread.
+    std::function<void(int descriptor, std::string_view bytes)> onOutput{};
+};
+
 struct RunOptions {
     DeviceChoice device = DeviceChoice::Auto;
     double timeoutSeconds = 10;
@@ -14,6 +25,7 @@ struct RunOptions {
     Order order{};
     std::function<void(const Comparison&)> onPartial{};  // Told of results as they come, on the job's thread.
     std::string remote{};                                // For Session::connectTo.
+    MainOptions main{};
 };
 
 /// Runs the [[launch]] list, or the [loop] of a file that has none. Like every job, it runs [[setup]] first.
@@ -28,7 +40,13 @@ RunReport traceLaunches(Session& session, const Build& build, const RunOptions& 
 CompareReport compareLoops(Session& session, const Build& build, const RunOptions& options,
                            const Control& control = {});
 
-enum class JobKind { Run, Trace, Compare };
+/// Runs the main of what buildWithMain() built. That is a stranger's code, with all the user's rights: call
+/// this only where the user has asked for it.
+RunReport runMain(Session& session, const Build& build, const RunOptions& options,
+                  const Control& control = {});
+
+/// Main builds the request again, with its host code.
+enum class JobKind { Run, Trace, Compare, Main };
 
 AnyReport performJob(JobKind kind, Session& session, const Build& build, const RunOptions& options,
                      const Control& control = {});

@@ -4,6 +4,7 @@
 #include "core/base/text/demangle.h"
 #include "core/base/text/strings.h"
 #include "core/code/cpp/pasted_text.h"
+#include "core/code/port/tail_port.h"
 #include "core/compiler/program/compiler.h"
 #include "core/experiment/block/form.h"
 #include "core/lab/session/heap_fix.h"
@@ -126,10 +127,23 @@ std::optional<Remedy> turnIntoSetup(const Build& build, const Finding& finding) 
     return std::nullopt;
 }
 
+void offerPort(const Build& build, Finding& finding) {
+    const SourceFile& source = build.request.sources[0];
+    const auto headers = findHeaders(source, build.program->options.includeFolders, build.request.unsaved);
+    if (Result<std::string> ported = portToTailLaunches(source, headers.value_or(std::vector<Header>())))
+        finding.remedy =
+            Remedy{Remedy::Kind::ReplaceText, "Port the waits to tail launches", std::move(*ported)};
+    else
+        finding.related.push_back(
+            {ported.error()[0].where, "The lab cannot port this. " + ported.error()[0].message});
+}
+
 void offerQuickFix(const Build& build, Finding& finding) {
     const SourceFile& source = build.request.sources[0];
     const bool isHere = finding.where.file == source.name && !isPtxSource(source);
-    if (isHere && isSlip(build, finding))
+    if (finding.id == "device-sync-removed"_id && !isPtxSource(source))
+        offerPort(build, finding);
+    else if (isHere && isSlip(build, finding))
         finding.remedy = fixOfSlip(build, finding);
     else if (finding.id == "pending-launch-limit"_id && hasFinding(build.findings, "endless-recursion"_id))
         finding.fix = "End the recursion: no limit is high enough for it.";

@@ -51,6 +51,12 @@ struct Report {
 
 struct RunReport : Report {
     std::shared_ptr<const Trace> trace{};  // If one was asked for.
+
+    // Of a program's main, whose standard output is in `printed`.
+    bool isOfMain = false;
+    std::string errorOutput{};
+    std::optional<int> exitCode{};  // Nothing unless it came to its end.
+    std::string recordedFile{};
 };
 
 struct CompareReport : Report {

@@ -95,6 +95,15 @@ void RunnerClient::takeNews(const protocol::Reply& reply) {
     append(warnings_, reply.warnings);
 }
 
+Result<ProgramEnd> RunnerClient::runProgram(const ProgramStart& start, OutputSink sink,
+                                            const Control& control) {
+    constexpr double kCopyingSeconds = 300;
+    sink_ = std::move(sink);
+    Result<ProgramEnd> end = ask<ProgramEnd>(start, start.timeoutSeconds + kCopyingSeconds, control);
+    sink_ = {};
+    return end;
+}
+
 std::string RunnerClient::takePrinted() {
     return toValidUtf8(std::exchange(printed_, {}));
 }
@@ -123,6 +132,11 @@ Result<protocol::Reply> RunnerClient::exchange(const protocol::Request& request,
         }
         if (reply)
             takeNews(*reply);
+        if (const auto* output = reply ? std::get_if<ProgramOutput>(&reply->body) : nullptr;
+            output && sink_) {
+            sink_(*output);
+            continue;
+        }
         const Progress* progress = reply ? std::get_if<Progress>(&reply->body) : nullptr;
         if (!progress)
             break;

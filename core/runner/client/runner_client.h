@@ -3,6 +3,7 @@
 #include "core/base/os/process.h"
 #include "core/base/text/control.h"
 #include "core/base/text/stopwatch.h"
+#include "core/runner/client/hosting.h"
 #include "core/runner/protocol/messages.h"
 
 namespace kernellab {
@@ -31,6 +32,11 @@ public:
         return fail("runner-failed"_id, "The runner gave an answer that does not fit the request.");
     }
 
+    bool isRemote() const { return !remote_.empty(); }
+
+    /// Has the runner start a user's program.
+    Result<ProgramEnd> runProgram(const ProgramStart& start, OutputSink sink, const Control& control);
+
     /// What kernels have printed since the last call, also in requests that failed.
     std::string takePrinted();
     /// What the device has warned of since the last call.
@@ -52,6 +58,7 @@ private:
     std::string received_;
     std::string printed_;
     Findings warnings_;
+    OutputSink sink_;
     std::optional<Finding> standing_;  // Where the threads stood at the last sign of progress.
     Stopwatch sinceReply_;
 };

@@ -1,5 +1,6 @@
 #include "core/runner/cpu/access.h"
 
+#include "core/base/os/system.h"
 #include "core/base/text/strings.h"
 
 #include <fmt/core.h>
@@ -23,9 +24,7 @@ Extent extentOf(Warp& warp, int lane, Address address) {
     const Address owner = address >> 32 << 32;
     if (regionOf(address) == Region::Global) {
         const Allocation* allocation = block.machine.memory.find(address);
-        return allocation ? Extent{allocation->bytes.get(), allocationBase(address >> kAllocationShift),
-                                   allocation->size}
-                          : Extent();
+        return allocation ? Extent{allocation->bytes.get(), allocation->base, allocation->size} : Extent();
     }
     if (owner == genericAddress(warp, lane, ptx::Space::Shared, 0)) {
         const std::uint32_t variable = static_cast<std::uint32_t>(address) >> kSharedVariableShift;
@@ -72,6 +71,9 @@ std::string outOfBounds(const std::string& action, const Extent& extent, Address
                               static_cast<std::int64_t>(address - extent.start), allocation->describe()),
             related);
     }
+    if (isHostAddress(address) && isReadable(address))
+        warp.fault(lane, "host-pointer-in-kernel"_id,
+                   action + " through a pointer into the host's own memory");
     if (region == Region::Global || region == Region::Wild)
         warp.fault(lane, "illegal-address"_id,
                    address < kFirstRoutineAddress

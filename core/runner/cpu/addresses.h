@@ -6,6 +6,7 @@
 //   global  00, allocation (20 bits), offset from the middle of the allocation's range (42 bits)
 //   shared  01, block serial (30 bits), variable (12 bits), offset from the middle of its range (20 bits)
 //   local   10, thread serial (30 bits), offset in the thread's stack (32 bits)
+// The first allocation numbers span the addresses of the host, where managed and pinned memory lies.
 // An address within the shared or local space is the low half of the generic one.
 
 namespace kernellab::cpu {
@@ -16,6 +17,7 @@ enum class Region : std::uint8_t { Global, Shared, Local, Wild };
 
 constexpr int kAllocationShift = 42;
 constexpr std::uint32_t kMaxAllocations = 1 << 20;
+constexpr std::uint32_t kFirstAllocation = 32;
 constexpr int kSharedVariableShift = 20;
 constexpr std::uint32_t kMaxSharedVariables = 1 << 12;
 
@@ -26,6 +28,10 @@ constexpr std::uint32_t kReservedSharedBytes = 1024;
 
 constexpr Region regionOf(Address address) {
     return static_cast<Region>(address >> 62);
+}
+
+constexpr bool isHostAddress(Address address) {
+    return address >> kAllocationShift < kFirstAllocation;
 }
 
 constexpr Address allocationBase(std::uint64_t id) {

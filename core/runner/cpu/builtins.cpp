@@ -3,6 +3,7 @@
 #include "core/base/text/demangle.h"
 #include "core/base/text/strings.h"
 #include "core/runner/cpu/access.h"
+#include "core/runner/protocol/hosted.h"
 
 #include <fmt/core.h>
 
@@ -252,20 +253,12 @@ Word getLimit(const Call& call) {
 }
 
 Word getAttribute(const Call& call) {
-    // By cudaDeviceAttr: block and grid limits, shared memory, warp size, multiprocessors, threads on one,
-    // and the arch.
-    static const std::map<Word, int> kKnown{{1, 1024},       {2, 1024},
-                                            {3, 1024},       {4, 64},
-                                            {5, INT32_MAX},  {6, 65535},
-                                            {7, 65535},      {8, kMaxSharedBytesUnasked},
-                                            {10, kWarpSize}, {16, kMultiprocessors},
-                                            {39, 2048},      {75, 9},
-                                            {76, 0}};
-    if (!kKnown.contains(call.argument(1)))
+    const std::optional<int> value = deviceAttribute(call.argument<int>(1));
+    if (!value)
         call.warp.fault(call.lane, "unsupported-instruction"_id,
                         fmt::format("asks for device attribute {}, which the CPU simulator does not have",
                                     call.argument(1)));
-    return answer(call, kKnown.at(call.argument(1)));
+    return answer(call, *value);
 }
 
 /// The first members of cudaFuncAttributes. PTX does not tell the registers or constant memory, which are 0.
@@ -287,17 +280,20 @@ Word getKernelAttributes(const Call& call) {
                              .maxDynamicSharedBytes = kMaxSharedBytesUnasked - kernel.staticSharedBytes});
 }
 
-/// As far as threads and shared memory limit it.
 Word getOccupancy(const Call& call) {
     const Routine& kernel = *kernelAt(call, call.argument(1));
     const int threads = call.argument<int>(2);
     if (threads <= 0)
         return reported(call, kInvalidValue);
-    const Word shared =
-        kReservedSharedBytes + kernel.staticSharedBytes + std::min<Word>(call.argument(3), 1 << 30);
-    const Word blocks = std::min(maxResidentBlocks(threads) / kMultiprocessors,
-                                 (kMaxSharedBytes + kReservedSharedBytes) / shared);
-    return answer(call, static_cast<int>(std::cmp_greater(threads, kernel.maxThreads) ? 0 : blocks));
+    return answer(call, occupancyOf(kernel, threads, call.argument(3)));
+}
+
+/// cudaDeviceSynchronize, as device code had it before CUDA 12.
+Word waitForChildren(const Call& call) {
+    if (!machineOf(call).scheduler.runChildrenOf(call.warp.block()))
+        call.warp.fault(call.lane, "endless-recursion"_id,
+                        "waits for its children 200 levels deep, where CUDA allowed 24");
+    return kSuccess;
 }
 
 const std::map<std::string_view, Builtin> kRuntimeFunctions{
@@ -354,7 +350,10 @@ const std::map<std::string_view, Builtin> kDriverFunctions{
     {"malloc", [](const Call& c) { return heapAllocate(c, c.argument(0)); }},
     {"free", heapFree},
     {"cudaGraphSetConditional",
-     [](const Call& c) -> Word { return machineOf(c).graphCondition = c.argument(1) != 0; }},
+     [](const Call& c) -> Word {
+         return machineOf(c).graphConditions[c.argument(0)] = c.argument<std::uint32_t>(1);
+     }},
+    {kOldWaitFunction, waitForChildren},
     {"__assertfail", failAssert}};
 
 }  // namespace

@@ -33,12 +33,7 @@ public:
         if (!kernel)
             return fail("kernel-not-in-module"_id,
                         fmt::format("The module has no kernel '{}'.", launch.kernel));
-        const auto reachable = machine_->image.reachable(*kernel, true);
-        Findings unsupported;
-        for (const cpu::Routine& routine : machine_->image.routines)
-            if (reachable.contains(&routine))
-                append(unsupported, routine.unsupported);
-        if (!unsupported.empty())
+        if (Findings unsupported = machine_->image.unsupportedIn(*kernel); !unsupported.empty())
             return Failure(std::move(unsupported));
         if (std::uint64_t{launch.sharedBytes} + kernel->staticSharedBytes > cpu::kMaxSharedBytes)
             return fail("too-many-resources"_id, fmt::format("A block can have at most {} of shared memory.",

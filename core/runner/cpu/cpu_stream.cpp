@@ -10,10 +10,10 @@ namespace {
 struct RecordedGraph final : Graph {
     std::vector<BoundLaunch> body, rest;
     Stream* stream = nullptr;
-    bool* condition = nullptr;
+    std::uint32_t* condition = nullptr;
 
     Status launch() override {
-        for (*condition = !body.empty(); *condition;)
+        for (*condition = body.empty() ? 0 : 1; *condition != 0;)
             for (BoundLaunch& node : body)
                 KL_CHECK(stream->launch(node));
         for (BoundLaunch& node : rest)
@@ -46,7 +46,7 @@ public:
     Result<std::unique_ptr<Graph>> buildGraph(const GraphRecipe& recipe) override {
         auto graph = std::make_unique<RecordedGraph>();
         graph->stream = this;
-        graph->condition = &machine_.graphCondition;
+        graph->condition = &machine_.graphConditions[1];
         recording_ = &graph->body;
         const Status body = recipe.whileBody ? recipe.whileBody(1) : Status();
         recording_ = &graph->rest;
@@ -61,27 +61,8 @@ public:
             recording_->push_back({bound.launch, bound.kernel, bound.grid, bound.parameters, {}});
             return {};
         }
-        const Launch& launch = *bound.launch;
-        Memory& memory = machine_.memory;
-        Task grid{static_cast<const Routine*>(bound.kernel),
-                  bound.grid,
-                  launch.block,
-                  launch.sharedBytes,
-                  memory.allocate(Allocation::Kind::Parameters, bound.parameters.size()),
-                  launch.isCooperative ? memory.allocate(Allocation::Kind::Parameters, 64) : 0};
-        KL_CHECK(write(grid.parameters, bound.parameters));
-        machine_.logGrid(grid, launch.where);
-        ++machine_.gridCounts[grid.kernel];
-        machine_.printer.flush();
-        try {
-            machine_.scheduler.runFromHost(std::move(grid));
-        } catch (const Fault& fault) {
-            // A launch that failed earlier is often why the fault came.
-            Findings findings{fault.finding};
-            append(findings, machine_.takeFailures());
-            return Failure(std::move(findings));
-        }
-        return {};
+        return machine_.runGrid(*static_cast<const Routine*>(bound.kernel), *bound.launch, bound.grid,
+                                bound.parameters);
     }
 
     Status synchronize() override { return {}; }

@@ -11,7 +11,7 @@ namespace {
 
 class Linker {
 public:
-    explicit Linker(Memory& memory) : memory_(memory) {
+    Linker(Memory& memory, const std::set<std::string>& managed) : memory_(memory), managed_(managed) {
         image_.sharedVariables = {
             {}, {"dynamic shared memory"}, {"reserved shared memory", kReservedSharedBytes}};
     }
@@ -72,7 +72,11 @@ private:
                 names[variable.name] = addSharedVariable(image_, variable);
             } else {
                 const Address address =
-                    memory_.allocate(Allocation::Kind::Variable, variable.bytes(), demangle(variable.name));
+                    managed_.contains(variable.name)
+                        ? memory_.allocateOnHost(Allocation::Kind::Variable, variable.bytes(),
+                                                 demangle(variable.name))
+                        : memory_.allocate(Allocation::Kind::Variable, variable.bytes(),
+                                           demangle(variable.name));
                 if (address == 0)
                     return fail("out-of-memory"_id, fmt::format("There is no room for the variable '{}'.",
                                                                 demangle(variable.name)));
@@ -121,6 +125,7 @@ private:
     }
 
     Memory& memory_;
+    const std::set<std::string>& managed_;
     Image image_;
     std::vector<LinkedUnit> units_;
     std::map<std::string, Binding> exported_;
@@ -156,8 +161,18 @@ std::set<const Routine*> Image::reachable(const Routine& from, bool throughLaunc
     return reached;
 }
 
-Result<Image> loadImage(const std::vector<PtxUnit>& units, Memory& memory) {
-    return Linker(memory).link(units);
+Findings Image::unsupportedIn(const Routine& kernel) const {
+    const auto reached = reachable(kernel, true);
+    Findings unsupported;
+    for (const Routine& routine : routines)
+        if (reached.contains(&routine))
+            append(unsupported, routine.unsupported);
+    return unsupported;
+}
+
+Result<Image> loadImage(const std::vector<PtxUnit>& units, Memory& memory,
+                        const std::set<std::string>& managed) {
+    return Linker(memory, managed).link(units);
 }
 
 }  // namespace kernellab::cpu

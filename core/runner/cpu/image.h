@@ -67,11 +67,16 @@ struct Image {
     const Routine* findKernel(const std::string& symbol) const;
     const Routine* routineAt(Address address) const;
 
+    /// What the simulator lacks of the kernel, and of all that it may call or launch.
+    Findings unsupportedIn(const Routine& kernel) const;
+
     /// `from`, and all that it may call; with `throughLaunches`, also all that it may launch.
     std::set<const Routine*> reachable(const Routine& from, bool throughLaunches) const;
 };
 
-/// Parses, links and decodes the units, and puts their variables in `memory`.
-Result<Image> loadImage(const std::vector<PtxUnit>& units, Memory& memory);
+/// Parses, links and decodes the units, and puts their variables in `memory`. The host can reach those that
+/// are `managed`.
+Result<Image> loadImage(const std::vector<PtxUnit>& units, Memory& memory,
+                        const std::set<std::string>& managed = {});
 
 }  // namespace kernellab::cpu

@@ -9,6 +9,68 @@
 
 namespace kernellab::cpu {
 
+std::optional<int> deviceAttribute(int attribute) {
+    static const std::map<int, int> kKnown{
+        // Blocks and grids.
+        {1, 1024},
+        {2, 1024},
+        {3, 1024},
+        {4, 64},
+        {5, INT32_MAX},
+        {6, 65535},
+        {7, 65535},
+        {10, kWarpSize},
+        // Shared and constant memory, registers and cache.
+        {8, kMaxSharedBytesUnasked},
+        {81, kMaxSharedBytes + kReservedSharedBytes},
+        {97, kMaxSharedBytes},
+        {111, kReservedSharedBytes},
+        {9, 65536},
+        {12, 65536},
+        {82, 65536},
+        {38, 50 << 20},
+        // Multiprocessors, the threads and blocks on one, and the arch.
+        {16, kMultiprocessors},
+        {39, 2048},
+        {106, 32},
+        {75, 9},
+        {76, 0},
+        // An H100's clocks and bus, which programs print.
+        {13, 1'980'000},
+        {36, 2'619'000},
+        {37, 5120},
+        // It has overlap, mapped and managed memory, concurrent kernels, one address space, priorities,
+        // cooperative
+        // launches, registering and pools.
+        {15, 1},
+        {40, 3},
+        {19, 1},
+        {83, 1},
+        {89, 1},
+        {31, 1},
+        {41, 1},
+        {78, 1},
+        {95, 1},
+        {99, 1},
+        {115, 1},
+        // It has no watchdog, no access to pageable memory and no clusters, and is in the default mode.
+        {17, 0},
+        {18, 0},
+        {88, 0},
+        {120, 0},
+        {20, 0}};
+    const auto found = kKnown.find(attribute);
+    return found == kKnown.end() ? std::nullopt : std::optional(found->second);
+}
+
+int occupancyOf(const Routine& kernel, int threads, std::uint64_t dynamicSharedBytes) {
+    const std::uint64_t shared = kReservedSharedBytes + kernel.staticSharedBytes +
+                                 std::min<std::uint64_t>(dynamicSharedBytes, 1 << 30);
+    const std::uint64_t blocks = std::min(maxResidentBlocks(threads) / kMultiprocessors,
+                                          (kMaxSharedBytes + kReservedSharedBytes) / shared);
+    return static_cast<int>(std::cmp_greater(threads, kernel.maxThreads) ? 0 : blocks);
+}
+
 Machine::Machine(const Limits& asked, const Order& chosenOrder) : limits(asked), order(chosenOrder) {
     const auto orDefault = [](std::uint64_t& limit, std::uint64_t usual) {
         limit = limit == 0 ? usual : limit;
@@ -57,6 +119,30 @@ void Machine::logActivity(const Task& task) {
         ++events;
     }
     record.end = events - 1;
+}
+
+Status Machine::runGrid(const Routine& kernel, const Launch& launch, const Dim3& grid, ByteView parameters) {
+    Task task{&kernel,
+              grid,
+              launch.block,
+              launch.sharedBytes,
+              memory.allocate(Allocation::Kind::Parameters, parameters.size()),
+              launch.isCooperative ? memory.allocate(Allocation::Kind::Parameters, 64) : 0};
+    if (task.parameters == 0)
+        return fail("out-of-memory"_id, "The CPU simulator has no room for another launch.");
+    std::ranges::copy(parameters, memory.translate(task.parameters, parameters.size()));
+    logGrid(task, launch.where);
+    ++gridCounts[&kernel];
+    printer.flush();
+    try {
+        scheduler.runFromHost(std::move(task));
+    } catch (const Fault& fault) {
+        // A launch that failed earlier is often why the fault came.
+        Findings findings{fault.finding};
+        append(findings, takeFailures());
+        return Failure(std::move(findings));
+    }
+    return {};
 }
 
 Findings Machine::takeFailures() {

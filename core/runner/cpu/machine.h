@@ -18,6 +18,12 @@ constexpr std::uint64_t maxResidentBlocks(std::uint64_t threadsPerBlock) {
     return kMultiprocessors * std::min<std::uint64_t>(32, 2048 / alignUp(threadsPerBlock, kWarpSize));
 }
 
+/// By the number of its cudaDeviceAttr. Nothing for one that the simulator does not know.
+std::optional<int> deviceAttribute(int attribute);
+
+/// The blocks that one multiprocessor holds, as far as threads and shared memory limit them.
+int occupancyOf(const Routine& kernel, int threads, std::uint64_t dynamicSharedBytes);
+
 /// All that the kernels of one loaded program share.
 struct Machine {
     Machine(const Limits& asked, const Order& chosenOrder);
@@ -34,6 +40,9 @@ struct Machine {
     GridRecord* logGrid(Task& task, const Location& where);
     /// A block of the task starts or ends.
     void logActivity(const Task& task);
+
+    /// Runs a grid of the host's, with all its descendants. After a fault, only the memory is of use.
+    Status runGrid(const Routine& kernel, const Launch& launch, const Dim3& grid, ByteView parameters);
 
     /// The launches that failed since the last call, one finding for each place and cause.
     Findings takeFailures();
@@ -56,7 +65,7 @@ struct Machine {
     std::uint64_t deviceLaunches = 0;
     std::uint64_t blocksStarted = 0;
     std::uint64_t ticks = 0;
-    bool graphCondition = false;
+    std::map<std::uint64_t, std::uint32_t> graphConditions;  // By handle.
 
     std::function<void(const Progress&, const Findings&)> onProgress;
     Stopwatch sinceProgress;

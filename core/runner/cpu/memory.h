@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,9 +12,19 @@
 namespace kernellab::cpu {
 
 struct Allocation {
-    enum class Kind : std::uint8_t { Buffer, Variable, Heap, Parameters };
+    enum class Kind : std::uint8_t {
+        Buffer,
+        Variable,
+        Heap,
+        Parameters,
+        Device,
+        Managed,
+        Pinned,
+        Registered
+    };
     struct Free {
-        void operator()(std::uint8_t* bytes) const { std::free(bytes); }
+        bool isOwner;
+        void operator()(std::uint8_t* bytes) const { std::free(isOwner ? bytes : nullptr); }
     };
 
     std::unique_ptr<std::uint8_t, Free> bytes;  // Null once freed.
@@ -22,6 +33,7 @@ struct Allocation {
     int place = 0;  // For the heap: where it was allocated, and later where it was freed.
     std::uint32_t elementBytes = 1;
     std::string name;
+    Address base = 0;
 
     /// "buffer 'a'"
     std::string describe() const;
@@ -30,28 +42,37 @@ struct Allocation {
 /// Global memory. A freed allocation is remembered for as long as its id is not needed again.
 class Memory {
 public:
-    Memory() : allocations_(1) {}
+    Memory() : allocations_(kFirstAllocation) {}
 
     /// Zeroed. 0 when the machine has no room.
     Address allocate(Allocation::Kind kind, std::uint64_t size, std::string name = {});
+    /// The same at an address that the host can use too. No such address is given out twice.
+    Address allocateOnHost(Allocation::Kind kind, std::uint64_t size, std::string name = {});
+    /// Lets kernels use memory that the host has.
+    void adopt(void* bytes, std::uint64_t size);
     void release(Address address);
 
     /// The allocation in whose range the address lies, live or not; null if there never was one.
     Allocation* find(Address address) {
         const Address id = address >> kAllocationShift;
-        return id != 0 && id < allocations_.size() ? &allocations_[id] : nullptr;
+        return id < kFirstAllocation      ? findOnHost(address)
+               : id < allocations_.size() ? &allocations_[id]
+                                          : nullptr;
     }
 
     /// Null unless all the bytes lie in one live allocation.
     std::uint8_t* translate(Address address, std::uint64_t bytes) {
         const Allocation* allocation = find(address);
-        const std::uint64_t offset = address - allocationBase(address >> kAllocationShift);
+        const std::uint64_t offset = allocation ? address - allocation->base : 0;
         const bool fits = allocation && allocation->bytes && offset <= allocation->size &&
                           bytes <= allocation->size - offset;
         return fits ? allocation->bytes.get() + offset : nullptr;
     }
 
 private:
+    Allocation* findOnHost(Address address);
+
+    std::map<Address, Allocation> onHost_;  // By the end of the range.
     std::vector<Allocation> allocations_;
     std::deque<std::uint32_t> freedIds_;
 };

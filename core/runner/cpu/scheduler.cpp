@@ -166,6 +166,14 @@ void Scheduler::runDeeperThan(int depth, const std::function<bool()>& isEnough) 
     --nesting_;
 }
 
+bool Scheduler::runChildrenOf(Block& block) {
+    if (nesting_ >= kMaxNesting)
+        return false;
+    if (block.backlog)
+        runDeeperThan(block.grid.depth, [&block] { return *block.backlog == 0; });
+    return true;
+}
+
 void Scheduler::runFromHost(Task grid) {
     release(add(std::move(grid)));
     runDeeperThan(-1, [] { return false; });

@@ -20,6 +20,9 @@ public:
     /// Queues work for a thread of `warp`. Gives a cudaError_t.
     int submit(Task task, Warp& warp, int lane, std::uint64_t streamHandle);
 
+    /// Returns when all that the block has launched is done. False, at once, if such waits nest too deeply.
+    bool runChildrenOf(Block& block);
+
     /// Null for a handle that is no ordinary stream of this thread's grid.
     static DeviceStream* findStream(Warp& warp, int lane, std::uint64_t handle);
 

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "core/base/text/control.h"
+#include "core/runner/protocol/hosted.h"
 #include "core/runner/protocol/schedule.h"
 
 #include <variant>
 
 namespace kernellab::protocol {
 
-/// Raise it with any change to these structs, or to those of work.h and schedule.h.
-constexpr int kVersion = 7;
+/// Raise it with any change to these structs, or to those of work.h, schedule.h and hosted.h.
+constexpr int kVersion = 8;
 
 /// The runner's first output is this, the version, and a line end.
 constexpr std::string_view kGreeting = "kernellab-runner protocol ";
@@ -65,7 +66,8 @@ struct Read {
     ElementRange range{};
 };
 
-using Request = std::variant<Describe, Setup, Execute, Sample, Read>;
+/// A ProgramStart is answered by ProgramEnd, after any number of replies with ProgramOutput.
+using Request = std::variant<Describe, Setup, Execute, Sample, Read, ProgramStart>;
 
 struct Machine {
     std::vector<DeviceInfo> devices;
@@ -123,7 +125,7 @@ struct Data {
 /// Any number of replies with Progress may come before the one that answers. They bring what has been
 /// printed so far, and as their finding where the threads stand, in case the run never ends.
 struct Reply {
-    std::variant<std::monostate, Machine, Outcome, Samples, Data, Progress> body{};
+    std::variant<std::monostate, Machine, Outcome, Samples, Data, Progress, ProgramOutput, ProgramEnd> body{};
     Findings findings{};
     std::string printed{};  // Device printf.
     Findings warnings{};

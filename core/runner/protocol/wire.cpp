@@ -63,6 +63,18 @@ KL_SERIALIZE(GridRecord, parent, kernel, grid, block, sharedBytes, where, fromBl
              error, issued, start, end, arguments)
 KL_SERIALIZE(GridLog, grids, dropped, timerStepNs)
 KL_SERIALIZE(DeviceInfo, kind, name, sm, memoryBytes, multiprocessors, driver)
+KL_SERIALIZE(HostKernel::Slot, offset, size, isPointer)
+KL_SERIALIZE(HostKernel, parameters, isUsers)
+KL_SERIALIZE(HostSetup, module, kernels, units, runtimeLibrary, builtForSm, waitsInKernels, records,
+             failureBytes, hostRecords)
+KL_SERIALIZE(Recording::Buffer, variable, size, contents)
+KL_SERIALIZE(Recording::Call, launch, filled, cleared)
+KL_SERIALIZE(Recording, buffers, calls, whyEnded, watchedAll)
+KL_SERIALIZE(GpuRecords, hostLog, records, ends)
+KL_SERIALIZE(HostNews, findings, standing, log, gpuRecords, failureCounts, pendingLimit, recording)
+KL_SERIALIZE(ProgramStart, command, folder, input, setup, timeoutSeconds, files)
+KL_SERIALIZE(ProgramOutput, descriptor, bytes)
+KL_SERIALIZE(ProgramEnd, status, timedOut, printedTooMuch)
 
 namespace protocol {
 
@@ -122,6 +134,14 @@ std::string frame(const Reply& reply) {
     return frameOf(reply);
 }
 
+std::string frame(const HostSetup& setup) {
+    return frameOf(setup);
+}
+
+std::string frame(const HostNews& news) {
+    return frameOf(news);
+}
+
 std::optional<std::string> takeFrame(std::string& received) {
     if (received.size() < kLengthBytes ||
         received.size() - kLengthBytes < loadAs<std::uint64_t>(received.data()))
@@ -143,6 +163,14 @@ std::optional<Request> parseRequest(const std::string& payload) {
 
 std::optional<Reply> parseReply(const std::string& payload) {
     return parseMessage<Reply>(payload);
+}
+
+std::optional<HostSetup> parseHostSetup(const std::string& payload) {
+    return parseMessage<HostSetup>(payload);
+}
+
+std::optional<HostNews> parseHostNews(const std::string& payload) {
+    return parseMessage<HostNews>(payload);
 }
 
 }  // namespace protocol

@@ -1,6 +1,8 @@
 #include "core/runner/server/server.h"
 
 #include "core/base/os/descriptor.h"
+#include "core/base/os/temporary_folder.h"
+#include "core/runner/client/hosting.h"
 #include "core/runner/cpu/cpu_device.h"
 #include "core/runner/cuda/cuda_device.h"
 #include "core/runner/cuda/driver.h"
@@ -24,7 +26,8 @@ public:
     explicit Server(const Descriptor& output) : output_(output) {}
     protocol::Reply answer(const protocol::Request& request) {
         const bool needsSetup = !std::holds_alternative<protocol::Describe>(request) &&
-                                !std::holds_alternative<protocol::Setup>(request);
+                                !std::holds_alternative<protocol::Setup>(request) &&
+                                !std::holds_alternative<ProgramStart>(request);
         Result<Body> body =
             needsSetup && !workspace_
                 ? fail("results-gone"_id, "The runner no longer holds these buffers.")
@@ -152,6 +155,14 @@ private:
         return samples;
     }
 
+    Result<Body> handle(const ProgramStart& start) {
+        const auto passOn = [this](const ProgramOutput& output) {
+            output_.writeAll(protocol::frame(protocol::Reply{.body = output}));
+        };
+        KL_ASSIGN(const ProgramEnd end, hostProgram(start, passOn));
+        return end;
+    }
+
     Result<Body> handle(const protocol::Read& read) {
         KL_ASSIGN(Bytes bytes, workspace_->read(read));
         return protocol::Data{std::move(bytes)};
@@ -173,6 +184,7 @@ int serveRequests() {
     // An endless kernel must not outlive the lab that started it.
     std::thread([watched = Descriptor::duplicate(0)] {
         watched.waitForHangUp();
+        TemporaryFolder::removeAllOfThisProcess();
         std::_Exit(0);
     }).detach();
 

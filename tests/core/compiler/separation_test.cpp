@@ -179,7 +179,7 @@ private slots:
         const std::string text = "template <class T> __global__ void k(T* p) {}\nfloat* make();\nint main() "
                                  "{ auto go = [](auto p) { k<<<1, 1>>>(p); }; go(make()); }";
         QCOMPARE(idsOf(inProcess(text)->findings), "template-not-instantiated no-kernels");
-        if (installedToolkit().nvcc.empty())
+        if (installedToolkit().nvcc.path.empty())
             QSKIP("There is no nvcc.");
         const Scratch scratch;
         const auto program = compileText(text, {.defines = {"X=$(touch " + scratch.path("ran") + ")"}});

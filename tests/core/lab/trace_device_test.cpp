@@ -155,7 +155,8 @@ private slots:
     void everyExperimentLinksWithTheAdditions() {
         for (const QFileInfo& file : QDir("tests/cases/experiments").entryInfoList({"*.cu"})) {
             const auto build = buildFiles({file.filePath().toStdString()});
-            for (const auto& instrumented : {withTracing(*build->program, 1), withGridCounts(*build->program), build->counting()})
+            for (const auto& instrumented :
+                 {withTracing(*build->program, 1), withGridCounts(*build->program), build->counting()})
                 QVERIFY2(instrumented, file.fileName().toUtf8() +
                                            messagesOf(instrumented ? Findings() : instrumented.error()));
         }

@@ -100,6 +100,9 @@ bool BuffersPane::showReport(const AnyReport& report) {
         return false;
     const auto* compared = std::get_if<CompareReport>(&report);
     setBuffers(commonPart(report).buffers, compared ? compared->outputs : std::vector<std::string>());
+    if (const auto* run = std::get_if<RunReport>(&report); run && run->isOfMain)
+        showNotice(tr("A program's memory ends with it. Run > Record main makes run settings, whose buffers "
+                      "show here."));
     return true;
 }
 

@@ -5,7 +5,7 @@
 
 namespace kernellab {
 
-/// What the kernels of the last run printed.
+/// What the kernels of the last run printed, or its main.
 class OutputPane : public ResultPane {
     Q_OBJECT
 public:
@@ -17,7 +17,10 @@ private:
     void onCleared() override;
     bool showReport(const AnyReport& report) override;
 
+    void showMore(const std::string& more);
+
     CodeView* view_;
+    bool isLive_ = false;
 };
 
 }  // namespace kernellab
