@@ -21,7 +21,9 @@ inline RunReport execSources(DeviceFixture& device, std::vector<SourceFile> sour
     RunOptions options = device.options;
     options.main = std::move(main);
     options.main.input = options.main.input.value_or("");
-    return build->ok() ? runMain(device.session, *build, options) : RunReport{{.findings = build->findings}};
+    RunReport report = build->ok() ? runMain(device.session, *build, options) : RunReport();
+    append(report.findings, build->findings);
+    return report;
 }
 
 }  // namespace kernellab

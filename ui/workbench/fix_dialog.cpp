@@ -40,11 +40,11 @@ bool confirmFix(QWidget& parent, const Remedy& remedy, std::string_view text) {
     view->setFocusPolicy(Qt::ClickFocus);
     view->setMarginLineNumbers(0, false);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton(QDialog::tr("Apply"), QDialogButtonBox::AcceptRole)->setDefault(true);
     auto* column = new QVBoxLayout(&dialog);
     column->addWidget(plainLabel(QDialog::tr("%1. Ctrl+Z takes it back.").arg(qt(remedy.label))));
     column->addWidget(view, 1);
     column->addWidget(buttons);
+    buttons->addButton(QDialog::tr("Apply"), QDialogButtonBox::AcceptRole)->setDefault(true);
     QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
     return dialog.exec() == QDialog::Accepted;

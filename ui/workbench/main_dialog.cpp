@@ -28,12 +28,12 @@ bool showMainDialog(QWidget& parent, QObject& document, const fs::path& file) {
     auto* input = new QPlainTextEdit(document.property(kInputProperty).toString());
     input->setTabChangesFocus(true);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    buttons->addButton(QDialog::tr("Run main"), QDialogButtonBox::AcceptRole)->setDefault(true);
     auto* form = new QFormLayout(&dialog);
     form->addRow(caution);
     form->addRow(QDialog::tr("&Arguments"), arguments);
     form->addRow(QDialog::tr("Standard &input"), input);
     form->addRow(buttons);
+    buttons->addButton(QDialog::tr("Run main"), QDialogButtonBox::AcceptRole)->setDefault(true);
     dialog.resize(dialog.fontMetrics().averageCharWidth() * 75, dialog.fontMetrics().height() * 16);
     QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
     QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);

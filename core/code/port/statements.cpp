@@ -1,6 +1,8 @@
 #include "core/code/port/statements.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 namespace kernellab::port {
 namespace {

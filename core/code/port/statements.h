@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <span>
+#include <string>
 
 // Device functions as their author wrote them, before any macro is expanded, so that they can be rewritten in
 // place.

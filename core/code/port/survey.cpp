@@ -1,6 +1,7 @@
 #include "core/code/port/survey.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace kernellab::port {
 

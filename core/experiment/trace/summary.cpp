@@ -49,17 +49,20 @@ TraceSummary summarize(const Trace& trace) {
     constexpr std::int64_t kLongerThanLaunchesNs = 20'000;
     TraceSummary summary;
     std::vector<std::uint64_t> threads;
-    std::vector<std::pair<std::int64_t, std::int64_t>> running;
-    std::int64_t firstIssue = INT64_MAX;
+    // What the host does between its own launches is no waiting, so each of them is counted by itself.
+    std::vector<std::tuple<std::int64_t, std::int64_t, std::size_t>> running;
+    std::vector<std::size_t> rootOf(trace.grids.size());
+    std::vector<std::int64_t> firstIssueUnder(trace.grids.size(), INT64_MAX);
     for (std::size_t i = 0; i < trace.grids.size(); ++i) {
         const GridRecord& grid = trace.grids[i];
         ++(grid.error == 0 ? summary.grids : summary.failed);
+        const std::size_t root = rootOf[i] = grid.parent < 0 ? i : rootOf[grid.parent];
         if (grid.error != 0 || grid.parent < 0)
             continue;
         summary.depth = std::max(summary.depth, trace.depths[i]);
         threads.push_back(volume(grid.grid) * volume(grid.block));
-        running.emplace_back(grid.start, grid.end);
-        firstIssue = std::min(firstIssue, grid.issued);
+        running.emplace_back(grid.start, grid.end, root);
+        firstIssueUnder[root] = std::min(firstIssueUnder[root], grid.issued);
     }
     if (threads.empty())
         return summary;
@@ -68,16 +71,18 @@ TraceSummary summarize(const Trace& trace) {
     std::ranges::sort(running);
     std::int64_t idle = 0;
     std::int64_t worked = 0;
-    std::int64_t now = firstIssue;
-    for (const auto& [start, end] : running) {
-        idle += std::max<std::int64_t>(0, start - now);
+    std::int64_t busy = 0;
+    std::int64_t now = INT64_MIN;
+    for (const auto& [start, end, root] : running) {
+        idle += std::max<std::int64_t>(0, start - std::max(now, firstIssueUnder[root]));
         worked += end - start;
+        busy += std::max<std::int64_t>(0, end - std::max(now, start));
         now = std::max(now, end);
     }
-    if (trace.hasTimes && now > firstIssue)
-        summary.waitingShare = static_cast<double>(idle) / static_cast<double>(now - firstIssue);
+    if (trace.hasTimes && idle + busy > 0)
+        summary.waitingShare = static_cast<double>(idle) / static_cast<double>(idle + busy);
 
-    const std::int64_t busy = std::max<std::int64_t>(1, now - firstIssue - idle);
+    busy = std::max<std::int64_t>(1, busy);
     const double sideBySide = trace.hasTimes ? static_cast<double>(worked) / static_cast<double>(busy)
                                              : static_cast<double>(countStreams(trace));
     const bool runLong = trace.hasTimes && worked / std::ssize(running) > kLongerThanLaunchesNs;

@@ -10,7 +10,8 @@ struct TraceSummary {
     std::uint64_t failed = 0;
     int depth = 0;
     std::uint64_t medianThreads = 0;  // Of a child.
-    /// From the first device launch to the last child's end, the share of time in which no child ran.
+    /// From the first device launch to the last child's end under each of the host's launches, the share of
+    /// time in which no child ran.
     std::optional<double> waitingShare{};
     bool childrenAreTooSmall = false;
 };

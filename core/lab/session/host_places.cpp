@@ -3,6 +3,7 @@
 #include "core/base/os/tool.h"
 #include "core/base/text/strings.h"
 #include "core/runner/protocol/hosted.h"
+#include <utility>
 
 namespace kernellab {
 namespace {

@@ -14,6 +14,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <span>
 
 namespace kernellab {
 namespace {

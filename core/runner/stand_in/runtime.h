@@ -4,6 +4,7 @@
 #include "core/runner/hosted/lab_link.h"
 
 #include <cuda_runtime_api.h>
+#include <utility>
 
 // The host's side of the CUDA runtime on the CPU device, written from NVIDIA's documentation. Each call does
 // its work at once, which is one of the orders that streams allow. What kernels print, and their faults, show

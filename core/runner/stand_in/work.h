@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/runner/stand_in/runtime.h"
+#include <span>
 
 namespace kernellab::hosted {
 

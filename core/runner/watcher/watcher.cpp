@@ -6,6 +6,7 @@
 #include "core/runner/protocol/device_records.h"
 
 #include <fmt/core.h>
+#include <utility>
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {

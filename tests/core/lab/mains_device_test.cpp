@@ -150,7 +150,7 @@ int main(int, char** argv) {
                                   "  parent<<<1, 1>>>(3);\n  cudaDeviceReset();\n  parent<<<2, 1>>>(4);\n}"},
                          {"b.cu", "__global__ void child(int n) {}"}},
                         {.traces = true});
-        QVERIFY2(report.ok() && report.trace, messagesOf(report.findings));
+        QVERIFY2(report.findings.empty() && report.trace, messagesOf(report.findings));
         QStringList grids;
         for (const GridRecord& grid : report.trace->grids)
             grids << QString("%1:%2").arg(grid.where.line).arg(grid.block[0]);
@@ -191,7 +191,7 @@ int main() {
         const Scratch scratch;
         const RunReport ran = exec(R"(__global__ void twice(int* v) { *v *= 2; }
 int main() { int* v; cudaMallocManaged(&v, 4);
-  for (int i = 1; i < 5; ++i) { *v = 10 * i; twice<<<1, 1>>>(v); cudaDeviceSynchronize(); } })",
+  for (int i = 1; i < 5; ++i) { *v = 7; twice<<<1, 1>>>(v); cudaDeviceSynchronize(); } })",
                                    {.recordTo = scratch.path("r.cu")});
         QCOMPARE(idsOf(ran.findings), "recording-partial");
         QCOMPARE(ran.findings[0].where.line, 4);
