@@ -21,9 +21,18 @@ std::size_t openingBracket(std::string_view text, char open, char close) {
     return 0;
 }
 
+/// With -rdc, nvcc keeps what is static apart as __nv_static_LENGTH_FILE_SYMBOL.
+std::string withoutStaticPrefix(const std::string& symbol) {
+    constexpr std::string_view kPrefix = "__nv_static_";
+    const std::string_view digits = symbol.starts_with(kPrefix) ? between(symbol, kPrefix, "_") : "";
+    const std::size_t start = kPrefix.size() + digits.size() + parseInteger(digits).value_or(0) + 2;
+    return !digits.empty() && start < symbol.size() ? symbol.substr(start) : symbol;
+}
+
 }  // namespace
 
-std::string demangle(const std::string& name) {
+std::string demangle(const std::string& symbol) {
+    std::string name = withoutStaticPrefix(symbol);
     // The linker's clones end in `$1`.
     const std::string mangled = name.substr(0, name.find('$'));
     if (!mangled.starts_with("_Z"))

@@ -7,7 +7,7 @@
 namespace kernellab {
 
 /// "_Z4walkPfi" as "walk(float*, int)". A name that is not mangled comes back as it is.
-std::string demangle(const std::string& name);
+std::string demangle(const std::string& symbol);
 
 struct FunctionName {
     std::string name;  // As a user writes it: "lab::sum<float, 64>", with no anonymous namespace.

@@ -102,6 +102,15 @@ private:
         return "[" + join(fields, ", ") + "]";
     }
 
+    /// An overload goes by its symbol.
+    std::string kernelName(const std::string& symbol) const {
+        const std::string name = shortName(symbol);
+        const auto isNamesake = [&name](const Symbol& other) {
+            return other.kind == SymbolKind::Kernel && shortName(other.name) == name;
+        };
+        return std::ranges::count_if(ran_.symbols, isNamesake) > 1 ? symbol : name;
+    }
+
     Result<std::string> launchText(const char* heading, std::size_t index, const FoundLoop& loop = {}) {
         const Launch& launch = recording_.calls[index].launch;
         const std::vector<Parameter>& parameters = ran_.findSymbol(launch.kernel)->parameters;
@@ -114,7 +123,7 @@ private:
             arguments.push_back(std::move(text));
         }
         return fmt::format("\n[[{}]]\nkernel = {}\ngrid = {}\nblock = {}\n{}args = [{}]\n", heading,
-                           quotedForToml(shortName(launch.kernel)), extentForToml(launch.grid),
+                           quotedForToml(kernelName(launch.kernel)), extentForToml(launch.grid),
                            extentForToml(launch.block),
                            launch.sharedBytes > 0 ? fmt::format("shared = {}\n", launch.sharedBytes) : "",
                            join(arguments, ", "));

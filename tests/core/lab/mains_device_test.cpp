@@ -164,7 +164,8 @@ int main(int, char** argv) {
         const RunReport ran = exec(R"(struct Rule { int by; int* sum; };
 __constant__ int bias;
 __global__ void start(int* v) { v[threadIdx.x] *= 2; }
-__global__ void move(const int* from, int* to, Rule rule, int turn) { to[threadIdx.x] = from[3 - threadIdx.x] + rule.by * turn + bias; atomicAdd(rule.sum, to[threadIdx.x]); }
+__global__ void start(float*) {}
+static __global__ void move(const int* from, int* to, Rule rule, int turn) { to[threadIdx.x] = from[3 - threadIdx.x] + rule.by * turn + bias; atomicAdd(rule.sum, to[threadIdx.x]); }
 int main() {
   int h[4] = {1, 2, 3, 4}, *a, *b, *sum, five = 5;
   cudaMalloc(&a, 16); cudaMalloc(&b, 16); cudaMalloc(&sum, 4);
