@@ -150,7 +150,7 @@ int main(int, char** argv) {
                                   "  parent<<<1, 1>>>(3);\n  cudaDeviceReset();\n  parent<<<2, 1>>>(4);\n}"},
                          {"b.cu", "__global__ void child(int n) {}"}},
                         {.traces = true});
-        QVERIFY2(report.findings.empty() && report.trace, messagesOf(report.findings));
+        QCOMPARE(idsOf(report.findings), "launch-from-every-thread");
         QStringList grids;
         for (const GridRecord& grid : report.trace->grids)
             grids << QString("%1:%2").arg(grid.where.line).arg(grid.block[0]);
