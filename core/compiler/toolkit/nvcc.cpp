@@ -23,7 +23,6 @@ public:
                    "-std=" + options.standard,
                    options.debugInfo ? "-G" : "-lineinfo",
                    options.rdc ? "-rdc=true" : "-rdc=false",
-                   "--extended-lambda",
                    "--expt-relaxed-constexpr",
                    "--keep",
                    "--keep-dir",
@@ -45,12 +44,13 @@ public:
 
     fs::path pathOf(const std::string& name) const { return folder_.path() / name; }
 
-    ToolOutput run(const std::string& file, const std::stop_token& stop) {
+    ToolOutput run(const std::string& file, const std::stop_token& stop) const {
         constexpr double kLongestSeconds = 3600;
         if (folder_.path().empty() || !writeFileAtomically(pathOf(file), text, Durability::SurvivesCrash))
             return {.errors = "There is no room for temporary files."};
-        command.push_back(pathOf(file));
-        return runTool(command, {}, kLongestSeconds, stop);
+        std::vector<std::string> whole = command;
+        whole.push_back(pathOf(file));
+        return runTool(whole, {}, kLongestSeconds, stop);
     }
 
     /// The links are about to go, and nvcc names headers through them.
@@ -90,8 +90,8 @@ std::optional<std::string> ptxFromNvcc(const SourceFile& source, const std::vect
     if (installedToolkit().nvcc.path.empty())
         return std::nullopt;
     NvccCall call(source, options);
-    call.command.insert(call.command.end(),
-                        {"-ptx", "-w", "-arch=" + options.arch.name(), "-o", call.pathOf("out.ptx")});
+    call.command.insert(call.command.end(), {"-ptx", "-w", "--extended-lambda",
+                                             "-arch=" + options.arch.name(), "-o", call.pathOf("out.ptx")});
     call.text += lineDirective(source.name) + source.text + "\n";
     for (std::size_t i = 0; i < options.instantiate.size(); ++i)
         call.text += fmt::format("auto kl_instance{} = &{};\n", i, options.instantiate[i]);
@@ -121,7 +121,13 @@ Result<NvccOutput> compileWithNvcc(const SourceFile& source, const std::vector<H
     call.text += std::string(isC ? "" : embeddedText("resources/programs/old_cuda.h")) +
                  lineDirective(source.name) + source.text + "\n";
 
-    const ToolOutput ran = call.run(isC ? "program.c" : "program.cu", stop);
+    const std::string file = isC ? "program.c" : "program.cu";
+    ToolOutput ran = call.run(file, stop);
+    // This option makes a small build half as long again, so only a program that needs it gets it.
+    if (!ran.succeeded && contains(ran.output + ran.errors, "extended-lambda")) {
+        call.command.emplace_back("--extended-lambda");
+        ran = call.run(file, stop);
+    }
     if (stop.stop_requested())
         return fail("stopped"_id, "The build was stopped.");
     NvccOutput output{.succeeded = ran.succeeded,

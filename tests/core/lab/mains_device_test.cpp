@@ -213,6 +213,13 @@ int main(int, char** argv) { int a, b; fscanf(fopen(argv[1], "r"), "%d", &a); sc
         QCOMPARE(report.exitCode, 3);
     }
 
+    void buildsADeviceLambda() {
+        const RunReport report = exec(R"(template <class F> __global__ void k(F f) { printf("%d", f(4)); }
+int main() { k<<<1, 1>>>([] __device__(int x) { return x * x; }); cudaDeviceSynchronize(); })");
+        QCOMPARE(messagesOf(report.findings), "");
+        QCOMPARE(qt(report.printed), "16");
+    }
+
     void aMissingFunctionIsNamedBeforeTheRun() {
         const bool isGpu = testDevice() == DeviceChoice::Gpu;
         const RunReport report =
