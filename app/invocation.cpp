@@ -23,10 +23,28 @@ std::string whyNotPositive(const std::string& text) {
     return std::atof(text.c_str()) > 0 ? "" : "must be a number above 0";
 }
 
+void addCudaOption(CLI::App& command, Inputs& inputs) {
+    command
+        .add_option("--cuda", inputs.overrides.cuda,
+                    "The toolkit. Default: the one that suits the arch and the driver")
+        ->check(CLI::IsMember(cudaMajors()))
+        ->type_name("VERSION");
+}
+
+void addGpuOption(CLI::App& command, Inputs& inputs) {
+    command
+        .add_option_function<int>(
+            "--gpu", [&inputs](int index) { inputs.run.gpu = index; },
+            "Which of several GPUs, as `kernellab devices` numbers them")
+        ->check(CLI::Range(0, 1023))
+        ->type_name("N");
+}
+
 void addBuildOptions(CLI::App& command, Inputs& inputs) {
     Overrides& overrides = inputs.overrides;
     command.add_option("--arch", overrides.arch, "sm_XX or compute_XX. Default: the GPU's own, else sm_90")
         ->type_name("ARCH");
+    addCudaOption(command, inputs);
     addRepeatable(command, "-I", overrides.includeFolders, "FOLDER", "Look for headers there too");
     addRepeatable(command, "-D", overrides.defines, "NAME[=VALUE]", "Define a macro");
     command.add_option("--std", overrides.standard, "c++11, c++14, c++17 (default) or c++20")
@@ -55,6 +73,7 @@ void addRemoteOption(CLI::App& command, Inputs& inputs) {
         .add_option("--remote", inputs.run.remote,
                     "Run behind this command, such as \"ssh HOST\" or \"srun --gres=gpu:1\"")
         ->type_name("PREFIX");
+    addGpuOption(command, inputs);
 }
 
 void addDeviceOptions(CLI::App& command, Inputs& inputs) {
@@ -186,8 +205,9 @@ void addOptions(CLI::App& app, InspectCommand& inspect, Inputs& inputs) {
         ->type_name("NAME");
     app.add_option("--arch", inputs.overrides.arch, "The GPU in mind. Default: this machine's, else sm_90")
         ->type_name("ARCH");
+    addGpuOption(app, inputs);
     app.add_option("--driver", inspect.driverVersion,
-                   "The CUDA version that nvidia-smi shows there. Default: 13.0")
+                   "The CUDA version that nvidia-smi shows there. Default: this machine's, else 13.0")
         ->type_name("X.Y");
     app.add_option("--link", inspect.linkedFile,
                    "Link the code for that GPU with cudadevrt, and write the cubin")
@@ -233,9 +253,13 @@ void addOptions(CLI::App& app, GradeCommand& grade, Inputs& inputs) {
 
 void addOptions(CLI::App& app, DevicesCommand& /*devices*/, Inputs& inputs) {
     addRemoteOption(app, inputs);
+    addCudaOption(app, inputs);
 }
 
-void addOptions(CLI::App& app, FetchCommand& fetch, Inputs& /*inputs*/) {
+void addOptions(CLI::App& app, FetchCommand& fetch, Inputs& inputs) {
+    addCudaOption(app, inputs);
+    addRemoteOption(app, inputs);
+    app.add_option("--arch", inputs.overrides.arch, "Get the toolkit that builds for it")->type_name("ARCH");
     app.add_option("--into", fetch.folder, "Where to put them. Default: ~/.local/share/kernellab/cuda")
         ->type_name("FOLDER");
 }

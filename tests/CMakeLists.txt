@@ -54,6 +54,15 @@ foreach(name runner lab ui)
   add_dependencies(kernellab-${name}-tests kernellab-runner)
 endforeach()
 add_dependencies(kernellab-app-tests kernellab)
+target_link_libraries(kernellab-runner-tests PRIVATE cuda_headers)
+
+add_library(kernellab-stand-in-driver MODULE support/stand_in_driver.cpp)
+target_link_libraries(kernellab-stand-in-driver PRIVATE cuda_headers)
+set_target_properties(kernellab-stand-in-driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/stand-in)
+foreach(name lab app ui)
+  add_dependencies(kernellab-${name}-tests kernellab-stand-in-driver)
+endforeach()
 
 add_test(NAME layout_test COMMAND tests/layout_test ${KERNELLAB_LAYOUT} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME install_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/install_test ${CMAKE_BINARY_DIR})

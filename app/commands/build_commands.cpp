@@ -115,6 +115,8 @@ Status ExportCommand::perform(const Inputs& inputs, Answer& answer) const {
     KL_CHECK(buildFiles(inputs, answer));
     if (!answer.build->ok())
         return {};
+    append(answer.findings,
+           withSeverity(installedToolkit(answer.build->cuda).nvcc.whyMissing, Severity::Note));
     const auto index = std::ranges::find(kExportTargets, target) - kExportTargets.begin();
     return exportProject(*answer.build, strategy, static_cast<ExportTarget>(index), folder);
 }

@@ -8,12 +8,20 @@ namespace kernellab {
 
 namespace {
 
-Result<LookUp> lookUpOf(const InspectCommand& command, const std::string& archName) {
-    const auto arch = archName.empty() ? Arch{localGpuSm().value_or(kDefaultSm)} : parseArch(archName);
+Result<LookUp> lookUpOf(const InspectCommand& command, const Inputs& inputs, std::string& origin) {
+    const std::string& archName = inputs.overrides.arch;
+    KL_ASSIGN(const std::optional<GpuTarget> gpu,
+              archName.empty() ? gpuInMind(inputs) : std::optional<GpuTarget>());
+    if (archName.empty())
+        origin = gpu ? "That is this machine's GPU; --arch names another."
+                     : "No GPU was found, so that is a guess; --arch names yours.";
+    const auto arch = archName.empty() ? Arch{gpu ? gpu->sm : kDefaultSm} : parseArch(archName);
     if (!arch)
         return fail("wrong-call"_id, "--arch takes the name of an arch, such as sm_90.");
+    const CudaVersion own =
+        CudaVersion::ofNumber(gpu ? gpu->driverVersion : pinnedRelease().version.number());
     const auto driver =
-        command.driverVersion.empty() ? LookUp().driverVersion : parseCudaVersion(command.driverVersion);
+        command.driverVersion.empty() ? own.major * 10 + own.minor : parseCudaVersion(command.driverVersion);
     if (!driver)
         return fail("wrong-call"_id, "--driver takes a CUDA version, such as 12.4.");
     return LookUp{arch->sm, command.lookUp, *driver};
@@ -51,7 +59,7 @@ Status ExplainCommand::perform(const Inputs& inputs, Answer& answer) const {
 
 Status InspectCommand::perform(const Inputs& inputs, Answer& answer) const {
     KL_CHECK(checkOutputs(inputs, {output, linkedFile}, answer));
-    KL_ASSIGN(const LookUp wanted, lookUpOf(*this, inputs.overrides.arch));
+    KL_ASSIGN(const LookUp wanted, lookUpOf(*this, inputs, answer.originOfGpu));
     KL_ASSIGN(InputFile file, InputFile::open(inputs.files[0]));
     KL_ASSIGN(answer.binary, inspectBinary(std::move(file), inputs.files[0]));
     if (!linkedFile.empty()) {

@@ -14,11 +14,12 @@ Status ExecCommand::perform(const Inputs& inputs, Answer& answer) const {
     KL_ASSIGN(std::vector<SourceFile> sources, readSources(inputs.files));
     Session session;
     session.connectTo(inputs.run.remote);
+    session.useGpu(inputs.run.gpu);
     KL_ASSIGN(
         const DeviceInfo device,
         session.chooseDevice(inputs.run.device, inputs.run.remote.empty() ? Control() : tellingProgress()));
-    answer.build =
-        buildWithMain({.sources = std::move(sources), .overrides = inputs.overrides, .gpuSm = device.sm});
+    answer.build = buildWithMain(
+        {.sources = std::move(sources), .overrides = inputs.overrides, .gpu = targetOf(device)});
     answer.findings = answer.build->findings;
     KL_CHECK(checkOutputs(inputs, {inputs.run.main.recordTo}, answer));
     if (!answer.build->ok())

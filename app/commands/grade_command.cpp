@@ -25,6 +25,7 @@ Status GradeCommand::perform(const Inputs& inputs, Answer& answer) const {
     {
         Session session;
         session.connectTo(inputs.run.remote);
+        session.useGpu(inputs.run.gpu);
         KL_ASSIGN(answer.findings, examiner.prepare(session, inputs.run));
     }
     std::vector<std::string> worker{(programFolder() / "kernellab").string(), "grade", "--worker",
@@ -32,6 +33,8 @@ Status GradeCommand::perform(const Inputs& inputs, Answer& answer) const {
                                     fmt::format("--build-timeout={}", buildSeconds)};
     if (!inputs.run.remote.empty())
         worker.push_back("--remote=" + inputs.run.remote);
+    if (inputs.run.gpu)
+        worker.push_back(fmt::format("--gpu={}", *inputs.run.gpu));
     worker.insert(worker.end(), {"--", lesson});
     // A worker's first file also waits for the solution. Each run and build has its own time-out before this
     // one.

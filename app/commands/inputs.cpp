@@ -48,11 +48,24 @@ Status checkOutputs(const Inputs& inputs, std::vector<std::string> outputs, Answ
     return {};
 }
 
+Result<std::optional<GpuTarget>> gpuInMind(const Inputs& inputs) {
+    if (inputs.run.remote.empty() && !inputs.run.gpu)
+        return inputs.run.device == DeviceChoice::Cpu ? std::nullopt : localGpu();
+    Session session;
+    session.connectTo(inputs.run.remote);
+    session.useGpu(inputs.run.gpu);
+    KL_CHECK(session.machine(tellingProgress()));
+    const Result<DeviceInfo> gpu = session.chooseDevice(DeviceChoice::Gpu);
+    if (!gpu && inputs.run.gpu)
+        return Failure(gpu.error());
+    return gpu ? std::optional(targetOf(*gpu)) : std::nullopt;
+}
+
 Status buildFiles(const Inputs& inputs, Answer& answer) {
     KL_ASSIGN(std::vector<SourceFile> sources, readSources(inputs.files));
-    const std::optional<int> gpuSm = inputs.overrides.arch.empty() ? localGpuSm() : std::nullopt;
+    KL_ASSIGN(const std::optional<GpuTarget> gpu, gpuInMind(inputs));
     answer.build =
-        buildExperiment({.sources = std::move(sources), .overrides = inputs.overrides, .gpuSm = gpuSm});
+        buildExperiment({.sources = std::move(sources), .overrides = inputs.overrides, .gpu = gpu});
     answer.findings = answer.build->findings;
     return {};
 }

@@ -19,7 +19,10 @@ Result<std::vector<SourceFile>> readSources(const std::vector<std::string>& file
 /// has a build, that includes its headers and further sources.
 Status checkOutputs(const Inputs& inputs, std::vector<std::string> outputs, Answer& answer);
 
-/// Builds the files for this machine's GPU, and puts the build and its findings in the answer.
+/// The one that --remote and --gpu name, or this machine's.
+Result<std::optional<GpuTarget>> gpuInMind(const Inputs& inputs);
+
+/// Builds the files for that GPU, and puts the build and its findings in the answer.
 Status buildFiles(const Inputs& inputs, Answer& answer);
 
 /// Writes each step to standard error.

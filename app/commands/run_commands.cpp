@@ -17,12 +17,13 @@ namespace {
 Status buildForDevice(std::vector<SourceFile> sources, const Inputs& inputs,
                       const std::vector<std::string>& outputs, Session& session, Answer& answer) {
     session.connectTo(inputs.run.remote);
+    session.useGpu(inputs.run.gpu);
     if (!inputs.run.remote.empty())
         KL_CHECK(session.machine(tellingProgress()));
     const Result<DeviceInfo> device = session.chooseDevice(inputs.run.device);
     answer.build = buildExperiment({.sources = std::move(sources),
                                     .overrides = inputs.overrides,
-                                    .gpuSm = device ? std::optional(device->sm) : std::nullopt});
+                                    .gpu = device ? std::optional(targetOf(*device)) : std::nullopt});
     answer.findings = answer.build->findings;
     return checkOutputs(inputs, outputs, answer);
 }

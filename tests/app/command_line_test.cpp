@@ -2,6 +2,7 @@
 #include "core/lab/session/samples.h"
 #include "tests/app/command.h"
 #include "tests/support/builds.h"
+#include "tests/support/stand_in.h"
 
 #include <QJsonValue>
 
@@ -110,6 +111,20 @@ private slots:
         KL_VERIFY_CONTAINS(runKernellab({"--help"}).out, "compare");
         KL_VERIFY_CONTAINS(runKernellab({"run", "--help"}).out, "--timeout");
         QVERIFY(runKernellab({"--version"}).out.startsWith("kernellab 0."));
+    }
+
+    void buildsForTheGpuThatIsNamed() {
+        QStringList machine;
+        for (const std::string& setting : standInEnvironment("80,86", 13000))
+            machine << qt(setting);
+        const QString sample = "samples/hello_children.cu";
+        QCOMPARE(runKernellab({"build", sample, "--json", "--gpu", "1"}, machine).json["arch"], "sm_86");
+        QCOMPARE(
+            runKernellab({"run", sample, "--json", "--gpu", "1"}, machine).json["device"].toObject()["index"],
+            1);
+        QCOMPARE(runKernellab({"run", sample, "--json", "--gpu", "2"}, machine).status, 3);
+        QCOMPARE(runKernellab({"build", sample, "--json", "--cuda", "11"}).status, 2);
+        KL_VERIFY_CONTAINS(runKernellab({"devices"}, machine).out, "gpu 1: Stand-in (sm_86");
     }
 };
 

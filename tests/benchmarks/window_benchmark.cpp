@@ -141,7 +141,7 @@ int main(int argc, char** argv) {
                    edit();
                    waitUntil([&, old = bench.build()] { return bench.build() != old; });
                }));
-    if (bench.runs().gpuSm()) {
+    if (bench.runs().gpu()) {
         fmt::print(", \"run_ms\": {}", medianMs(runAndShow));
         fmt::print(", \"edit_to_result_ms\": {}", medianMs([&] {
                        edit();

@@ -6,15 +6,19 @@
 
 namespace kernellab {
 
+inline std::optional<GpuTarget> gpuOf(std::optional<int> sm) {
+    return sm ? std::optional(GpuTarget{.sm = *sm}) : std::nullopt;
+}
+
 inline std::shared_ptr<const Build> buildText(const std::string& text, const Overrides& overrides = {},
                                               std::optional<int> gpuSm = {}) {
-    return buildExperiment({{{"test.cu", text}}, overrides, gpuSm});
+    return buildExperiment({{{"test.cu", text}}, overrides, gpuOf(gpuSm)});
 }
 
 inline std::shared_ptr<const Build> buildFiles(const std::vector<std::string>& paths,
                                                const Overrides& overrides = {},
                                                std::optional<int> gpuSm = {}) {
-    BuildRequest request{{}, overrides, gpuSm};
+    BuildRequest request{{}, overrides, gpuOf(gpuSm)};
     for (const std::string& path : paths)
         request.sources.push_back(readSourceFile(path).value());
     return buildExperiment(request);

@@ -12,7 +12,9 @@ public:
     RunReport run(const std::string& text, const Overrides& overrides = {}) {
         return perform(runLaunches, text, overrides);
     }
-    RunReport trace(const std::string& text) { return perform(traceLaunches, text, {}); }
+    RunReport trace(const std::string& text, const Overrides& overrides = {}) {
+        return perform(traceLaunches, text, overrides);
+    }
     CompareReport compare(const std::string& text, const Overrides& overrides = {}) {
         return perform(compareLoops, text, overrides);
     }
@@ -39,7 +41,8 @@ private:
     template <class JobReport>
     JobReport perform(JobReport (*job)(Session&, const Build&, const RunOptions&, const Control&),
                       const std::string& text, const Overrides& overrides) {
-        const auto build = buildText(text, overrides, session.chooseDevice(options.device).value().sm);
+        const auto build = buildExperiment(
+            {{{"test.cu", text}}, overrides, targetOf(session.chooseDevice(options.device).value())});
         JobReport report =
             build->ok() ? job(session, *build, options, control) : JobReport{{.findings = build->findings}};
         // Tests may share the GPU.

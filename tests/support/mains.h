@@ -17,7 +17,7 @@ inline bool canRunMains() {
 inline RunReport execSources(DeviceFixture& device, std::vector<SourceFile> sources, MainOptions main = {}) {
     const auto build =
         buildWithMain({.sources = std::move(sources),
-                       .gpuSm = device.session.chooseDevice(device.options.device).value().sm});
+                       .gpu = targetOf(device.session.chooseDevice(device.options.device).value())});
     RunOptions options = device.options;
     options.main = std::move(main);
     options.main.input = options.main.input.value_or("");

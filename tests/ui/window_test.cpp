@@ -97,7 +97,7 @@ private slots:
         QVERIFY(WindowDriver::press(window.remedyBanner(), "Use sm_80") && window.settle());
         QCOMPARE(window.findingIds(), "");
         QCOMPARE(window.findChild<ArchBox*>()->arch(), "sm_80");
-        typeArch(window, "compute_60");
+        typeArch(window, "compute_35");
         QCOMPARE(window.findingIds(), "unsupported-arch virtual-arch-no-cubin");
     }
 

@@ -39,7 +39,7 @@ QString ArchBox::arch() const {
     return currentText().trimmed().section(' ', 0, 0);
 }
 
-void ArchBox::setArchs(const std::vector<int>& sms, std::optional<int> gpuSm) {
+void ArchBox::setArchs(const std::vector<int>& sms, int gpuSm) {
     clear();
     for (const bool isVirtual : {false, true}) {
         if (isVirtual)

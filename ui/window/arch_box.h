@@ -12,7 +12,7 @@ class ArchBox : public QComboBox {
 public:
     explicit ArchBox(QWidget* parent = nullptr);
 
-    void setArchs(const std::vector<int>& sms, std::optional<int> gpuSm);
+    void setArchs(const std::vector<int>& sms, int gpuSm);
 
     /// Shows an arch, without choosing it.
     void display(const QString& arch);

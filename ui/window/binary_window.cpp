@@ -22,7 +22,7 @@
 
 namespace kernellab {
 
-BinaryWindow::BinaryWindow(int gpuSm, QWidget* parent)
+BinaryWindow::BinaryWindow(const GpuTarget& gpu, QWidget* parent)
     : QDialog(parent), imageView_(makeRowView(images_, tr("Images"))),
       symbolView_(makeRowView(symbols_, tr("Symbols"))), tabs_(new QTabWidget),
       listing_(new ListingPane("Listing")), name_(new QLineEdit), arch_(new QComboBox),
@@ -31,7 +31,7 @@ BinaryWindow::BinaryWindow(int gpuSm, QWidget* parent)
     resize(QSize(1200, 700).boundedTo(screen()->availableSize()));
     auto* column = new QVBoxLayout(this);
     column->addWidget(makeContents(), 3);
-    column->addLayout(makeQuestion(gpuSm));
+    column->addLayout(makeQuestion(gpu));
     column->addWidget(prediction_);
     column->addWidget(verdict_, 1);
     verdict_->setMinimumHeight(fontMetrics().height() * 9);
@@ -54,15 +54,19 @@ QWidget* BinaryWindow::makeContents() {
     return beside;
 }
 
-QLayout* BinaryWindow::makeQuestion(int gpuSm) {
+QLayout* BinaryWindow::makeQuestion(const GpuTarget& gpu) {
     name_->setPlaceholderText(tr("The name that you pass to cuModuleGetFunction"));
     for (const int sm : knownSms())
         arch_->addItem(qt(Arch{sm}.name()) + "  " + qt(gpuNames(sm)), sm);
-    arch_->setCurrentIndex(std::max(0, arch_->findData(gpuSm)));
+    arch_->setCurrentIndex(std::max(0, arch_->findData(gpu.sm)));
     for (const CudaRelease& release : cudaReleases())
         driver_->insertItem(0, qt(release.version.text()));
-    driver_->addItems({"12.9", "12.8", "12.6", "12.4", "12.2", "12.0", "11.8", "11.4"});
-    driver_->setCurrentText("13.0");
+    driver_->addItems({"12.8", "12.6", "12.4", "12.2", "12.0", "11.8", "11.4"});
+    const QString own = qt(
+        (gpu.driverVersion > 0 ? CudaVersion::ofNumber(gpu.driverVersion) : pinnedRelease().version).text());
+    if (driver_->findText(own) < 0)
+        driver_->insertItem(0, own);
+    driver_->setCurrentText(own);
     link_->setToolTip(tr("Link the code for this GPU with cudadevrt, and save the cubin"));
     auto* row = new QHBoxLayout;
     for (const auto& [text, field] : {std::pair<QString, QWidget*>(tr("Look &up"), name_),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/binaries/prediction.h"
+#include "core/compiler/toolkit/choice.h"
 #include "ui/kit/worker.h"
 #include "ui/panes/code/listing_pane.h"
 #include "ui/panes/guide/findings_pane.h"
@@ -20,7 +21,7 @@ namespace kernellab {
 class BinaryWindow : public QDialog {
     Q_OBJECT
 public:
-    BinaryWindow(int gpuSm, QWidget* parent = nullptr);
+    BinaryWindow(const GpuTarget& gpu, QWidget* parent = nullptr);
 
     void openFile(const QString& path);
     void setLookUp(const QString& name);
@@ -31,7 +32,7 @@ public:
     QString prediction() const { return prediction_->text(); }
 
 private:
-    QLayout* makeQuestion(int gpuSm);
+    QLayout* makeQuestion(const GpuTarget& gpu);
     QWidget* makeContents();
     LookUp lookUp() const;
     void predict();

@@ -14,6 +14,8 @@ namespace {
 
 constexpr const char* kRemotesKey = "remotes";
 
+constexpr int kGpuIndexRole = Qt::UserRole + 1;
+
 enum DeviceEntry { LocalMachine = -1, SavedRemote = -2, NewRemote = -3, ForgetRemote = -4 };
 
 }  // namespace
@@ -32,9 +34,16 @@ void DeviceBox::refill() {
     const auto& machine = runs_.machine();
     const QString place = remote.isEmpty() ? QString() : remote + ": ";
     clear();
-    for (const DeviceInfo& device : machine ? machine->devices : std::vector<DeviceInfo>())
-        addItem(place + qt(device.name),
-                static_cast<int>(device.kind == DeviceKind::Gpu ? DeviceChoice::Gpu : DeviceChoice::Cpu));
+    const std::vector<DeviceInfo> devices = machine ? machine->devices : std::vector<DeviceInfo>();
+    const bool hasSeveralGpus = std::ranges::count(devices, DeviceKind::Gpu, &DeviceInfo::kind) > 1;
+    for (const DeviceInfo& device : devices) {
+        const bool isGpu = device.kind == DeviceKind::Gpu;
+        addItem(place + (isGpu && hasSeveralGpus ? QString("%1: ").arg(device.index) : QString()) +
+                    qt(device.name),
+                static_cast<int>(isGpu ? DeviceChoice::Gpu : DeviceChoice::Cpu));
+        if (isGpu)
+            setItemData(count() - 1, device.index, kGpuIndexRole);
+    }
     if (!machine || !machine->whyNoGpu.empty())
         addItem(place + (!machine                   ? tr("Looking for a GPU…")
                          : machine->devices.empty() ? tr("Not reached")
@@ -53,6 +62,10 @@ void DeviceBox::refill() {
     }
     view()->setMinimumWidth(view()->sizeHintForColumn(0) + 24);
     setCurrentIndex(std::max(0, findData(static_cast<int>(runs_.options.device))));
+    if (const auto chosen =
+            chooseDevice(machine.value_or(protocol::Machine()), runs_.options.device, runs_.options.gpu))
+        setCurrentIndex(chosen->kind == DeviceKind::Gpu ? chosen->index
+                                                        : findData(static_cast<int>(DeviceChoice::Cpu)));
 }
 
 /// Some entries are commands, which must not run just because a key or the wheel passes over them.
@@ -72,8 +85,9 @@ void DeviceBox::wheelEvent(QWheelEvent* event) {
 void DeviceBox::choose() {
     const int entry = currentData().toInt();
     if (entry >= 0) {
-        runs_.options.device = static_cast<DeviceChoice>(entry);
-        return;
+        const QVariant index = currentData(kGpuIndexRole);
+        return runs_.chooseDevice(static_cast<DeviceChoice>(entry),
+                                  index.isValid() ? index.toInt() : runs_.options.gpu);
     }
     const QString remote =
         entry == SavedRemote ? currentText()
@@ -90,6 +104,7 @@ void DeviceBox::choose() {
     QSettings().setValue(kRemotesKey, saved);
     if (entry != NewRemote || !remote.isEmpty()) {
         runs_.options.device = DeviceChoice::Auto;
+        runs_.options.gpu.reset();
         runs_.connectTo(remote.toStdString());
     }
     refill();

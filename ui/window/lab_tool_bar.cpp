@@ -30,7 +30,7 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
       trace(makeJobAction(traceIcon(), tr("Tr&ace"), Qt::Key_F9, tr("Run, and show every launch"), this)),
       stop(makeJobAction(stopIcon(), tr("&Stop"), Qt::SHIFT | Qt::Key_F5, tr("Stop the run or the build"),
                          this)),
-      bench_(bench), tabs_(tabs), arch_(new ArchBox), rdc_(new QCheckBox("-rdc")),
+      bench_(bench), tabs_(tabs), arch_(new ArchBox), cuda_(new QComboBox), rdc_(new QCheckBox("-rdc")),
       devrt_(new QCheckBox("cudadevrt")) {
     setObjectName("lab");
     setMovable(false);
@@ -41,9 +41,16 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
     rdc_->setToolTip(tr("Compile relocatable device code, which device launches need"));
     devrt_->setToolTip(tr("Link the device runtime library, which device launches need"));
 
+    cuda_->setAccessibleName(tr("CUDA toolkit"));
+    cuda_->setToolTip(tr("The toolkit that builds. Auto takes the one that suits the arch and the driver."));
+    cuda_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    cuda_->addItem(tr("Auto"), 0);
+    for (const int major : cudaMajors())
+        cuda_->addItem(QString::number(major), major);
     addActions({run, compare, trace, stop});
     addSeparator();
-    for (QWidget* widget : std::initializer_list<QWidget*>{labelFor(arch_, tr("&Arch")), arch_, rdc_, devrt_})
+    for (QWidget* widget : std::initializer_list<QWidget*>{labelFor(arch_, tr("&Arch")), arch_,
+                                                           labelFor(cuda_, tr("C&UDA")), cuda_, rdc_, devrt_})
         addWidget(widget);
     addSeparator();
     auto* device = new DeviceBox(bench_.runs());
@@ -55,11 +62,13 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
     connect(trace, &QAction::triggered, this, [this] { bench_.start(JobKind::Trace); });
     connect(stop, &QAction::triggered, &bench_, &Workbench::stop);
     connect(arch_, &ArchBox::chosen, &bench_, &Workbench::setArch);
+    connect(cuda_, &QComboBox::activated, this, [this] { bench_.setCuda(cuda_->currentData().toInt()); });
     connect(rdc_, &QCheckBox::clicked, &bench_, &Workbench::setRdc);
     connect(devrt_, &QCheckBox::clicked, &bench_, &Workbench::setDevrt);
 
-    connect(&bench_, &Workbench::archsKnown, this,
-            [this](const std::vector<int>& sms) { arch_->setArchs(sms, bench_.runs().gpuSm()); });
+    connect(&bench_, &Workbench::archsKnown, this, [this](const std::vector<int>& sms) {
+        arch_->setArchs(sms, bench_.runs().gpu().value_or(GpuTarget()).sm);
+    });
     connect(&bench_, &Workbench::built, this, &LabToolBar::showChoices);
     connect(&bench_, &Workbench::cleared, this, &LabToolBar::showChoices);
     connect(&bench_, &Workbench::runningChanged, this, &LabToolBar::enableActions);
@@ -69,6 +78,9 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
 
 void LabToolBar::showChoices() {
     const Overrides& overrides = tabs_.program()->overrides;
+    cuda_->setCurrentIndex(cuda_->findData(overrides.cuda));
+    const bool knowsChoice = bench_.build() && overrides.cuda == 0;
+    cuda_->setItemText(0, knowsChoice ? tr("Auto: %1").arg(qt(cudaVersionOf(*bench_.build()))) : tr("Auto"));
     rdc_->setChecked(overrides.rdc);
     devrt_->setChecked(overrides.devrt);
     if (!overrides.arch.empty() && !parseArch(overrides.arch))

@@ -29,6 +29,7 @@ private:
     Workbench& bench_;
     EditorTabs& tabs_;
     ArchBox* arch_;
+    QComboBox* cuda_;
     QCheckBox* rdc_;
     QCheckBox* devrt_;
 };

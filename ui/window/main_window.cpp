@@ -163,7 +163,7 @@ QString MainWindow::manualLinkHere() const {
 }
 
 BinaryWindow& MainWindow::inspectBinary(const QString& path) {
-    auto* window = new BinaryWindow(bench_.runs().gpuSm().value_or(kDefaultSm), this);
+    auto* window = new BinaryWindow(bench_.runs().gpu().value_or(GpuTarget{.sm = kDefaultSm}), this);
     window->setAttribute(Qt::WA_DeleteOnClose);
     window->openFile(path);
     window->show();
@@ -225,7 +225,7 @@ void MainWindow::makeStatusBar() {
 void MainWindow::offerRemedy() {
     for (const Finding& finding : bench_.findings())
         if (finding.remedy && (finding.severity != Severity::Note || finding.id == "no-experiment"_id ||
-                               finding.id == "python-source"_id))
+                               finding.id == "python-source"_id || finding.id == "no-toolkit"_id))
             return remedyBanner_->present(
                 finding.severity, qt(finding.message),
                 {{qt(finding.remedy->label), [this, remedy = *finding.remedy] { bench_.apply(remedy); }}});

@@ -54,10 +54,15 @@ RunController::~RunController() {
     closing_.request_stop();
 }
 
-std::optional<int> RunController::gpuSm() const {
-    if (machine_ && !machine_->devices.empty() && machine_->devices[0].kind == DeviceKind::Gpu)
-        return machine_->devices[0].sm;
-    return std::nullopt;
+std::optional<GpuTarget> RunController::gpu() const {
+    const Result<DeviceInfo> chosen = chooseGpu(machine_.value_or(protocol::Machine()), options.gpu);
+    return chosen ? std::optional(targetOf(*chosen)) : std::nullopt;
+}
+
+void RunController::chooseDevice(DeviceChoice choice, std::optional<int> gpuIndex) {
+    options.device = choice;
+    if (std::exchange(options.gpu, gpuIndex) != gpuIndex && machine_)
+        emit machineKnown();
 }
 
 void RunController::warmUp() {
@@ -65,7 +70,8 @@ void RunController::warmUp() {
     if (!options.remote.empty())
         return idle_.start(idleLimit);
     worker_.post(
-        [this, device = options.device] {
+        [this, device = options.device, index = options.gpu] {
+            session_.useGpu(index);
             session_.warmUp(device, {closing_.get_token()});
             return session_.runnerProcessId();
         },
@@ -85,13 +91,16 @@ void RunController::start(JobKind job, const std::shared_ptr<const Build>& build
         if (!more.empty())
             worker_.deliver([this, more] { emit printed(more); });
     };
-    worker_.post([this, job, build, chosen,
-                  control = newControl()] { return performJob(job, session_, *build, chosen, control); },
-                 [this](const AnyReport& report) {
-                     --busy_;
-                     emit finished(report);
-                     warmUp();
-                 });
+    worker_.post(
+        [this, job, build, chosen, control = newControl()] {
+            session_.useGpu(chosen.gpu);
+            return performJob(job, session_, *build, chosen, control);
+        },
+        [this](const AnyReport& report) {
+            --busy_;
+            emit finished(report);
+            warmUp();
+        });
 }
 
 void RunController::keep(std::vector<BufferHandle> buffers) {

@@ -19,7 +19,9 @@ public:
 
     /// Nothing until the runner has answered.
     const std::optional<protocol::Machine>& machine() const { return machine_; }
-    std::optional<int> gpuSm() const;
+    /// The one that builds are for.
+    std::optional<GpuTarget> gpu() const;
+    void chooseDevice(DeviceChoice choice, std::optional<int> gpuIndex);
 
     /// Asks that machine for its devices. The wait in a queue counts as busy, so Stop ends it.
     void connectTo(const std::string& remote);

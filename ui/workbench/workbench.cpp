@@ -84,15 +84,15 @@ QString Workbench::whyBuildIsOutdated() const {
 }
 
 void Workbench::askForArchs() {
-    // Loading NVRTC takes too long for the window's thread.
-    builder_.post([] { return supportedSms().value_or(std::vector<int>()); },
-                  [this](const std::vector<int>& sms) { emit archsKnown(sms); });
+    // Searching for the toolkits takes too long for the window's thread.
+    builder_.post(buildableSms, [this](const std::vector<int>& sms) { emit archsKnown(sms); });
 }
 
 void Workbench::onMachineKnown() {
     askForArchs();
-    const std::optional<int> builtFor = build_ && !building_ ? build_->request.gpuSm : std::nullopt;
-    if (runs_.gpuSm().value_or(kDefaultSm) != builtFor.value_or(kDefaultSm))
+    const std::optional<GpuTarget> builtFor = build_ && !building_ ? build_->request.gpu : std::nullopt;
+    if (chooseTarget({.gpu = runs_.gpu()}) != chooseTarget({.gpu = builtFor}) ||
+        (runs_.gpu() && !checkServed(*runs_.gpu())))
         rebuild();
     if (const protocol::Machine& machine = *runs_.machine();
         machine.devices.empty() && !runs_.options.remote.empty())
@@ -123,9 +123,9 @@ void Workbench::rebuild() {
     if (!building_)
         return builder_.cancel();
     BuildRequest request = tabs_.requestFor(*document);
-    request.gpuSm = runs_.gpuSm();
+    request.gpu = runs_.gpu();
     request.allowsNvcc = false;
-    request.expectsRunOnGpu = request.gpuSm.has_value();
+    request.expectsRunOnGpu = request.gpu.has_value();
     builder_.replace([request](const std::stop_token& stop) { return buildExperiment(request, stop); },
                      [this](const std::shared_ptr<const Build>& build) { onBuilt(build); });
     if (!buildGetsLong_.isActive())
@@ -157,7 +157,7 @@ void Workbench::onBuilt(const std::shared_ptr<const Build>& build) {
     startWaitingJob();
     if (build->program->mayNeedNvcc && !build->request.allowsNvcc)
         askNvcc(build->request);
-    else if (build->ok() && runs_.gpuSm() && build->experiment.hasSomethingToRun() &&
+    else if (build->ok() && runs_.gpu() && build->experiment.hasSomethingToRun() &&
              launchesChildren(*build->program))
         afterwards_.replace([build](const std::stop_token&) { return build->counting().has_value(); },
                             [](bool) {});
@@ -177,6 +177,11 @@ void Workbench::setArch(const QString& arch) {
     rebuild();
 }
 
+void Workbench::setCuda(int major) {
+    tabs_.program()->overrides.cuda = major;
+    rebuild();
+}
+
 void Workbench::setRdc(bool on) {
     tabs_.program()->overrides.rdc = on;
     rebuild();
@@ -190,6 +195,7 @@ void Workbench::setDevrt(bool on) {
 void Workbench::apply(const Remedy& remedy) {
     switch (remedy.kind) {
     case Remedy::Kind::SetArch:
+    case Remedy::Kind::FreeToolkit:
     case Remedy::Kind::EnableRdc:
     case Remedy::Kind::EnableDevrt: return changeOption(remedy);
     case Remedy::Kind::AppendText:
@@ -199,26 +205,28 @@ void Workbench::apply(const Remedy& remedy) {
         tabs_.openText(
             {fs::path(tabs_.program()->name()).replace_extension().string() + "_kernel.cu", remedy.value});
         return;
-    case Remedy::Kind::FetchToolkit: return fetchToolkit();
+    case Remedy::Kind::FetchToolkit: return fetchToolkit(std::stoi(remedy.value));
     case Remedy::Kind::ReplaceText: return changeText(remedy);
     case Remedy::Kind::ReplayOnCpu: return start(lastJob_, DeviceChoice::Cpu);
     }
 }
 
-void Workbench::fetchToolkit() {
+void Workbench::fetchToolkit(int major) {
     if (std::exchange(isFetching_, true))
         return;
     const auto tell = [this](const Progress& now) {
         builder_.deliver([this, now] { tabs_.banner().present(Severity::Note, qt(now.text) + "…"); });
     };
-    builder_.post([tell] { return fetchMissingParts(userWheelFolder(), {.onProgress = tell}); },
+    builder_.post([tell, major] { return fetchMissingParts(major, userWheelFolder(), {.onProgress = tell}); },
                   [this](const Status& fetched) {
                       tabs_.banner().report(fetched
                                                 ? Findings{{{}, Severity::Note, "The toolkit is complete."}}
                                                 : fetched.error());
                       isFetching_ = false;
-                      askForArchs();
                       rebuild();
+                      // The GPU may be of use now.
+                      if (runs_.machine())
+                          emit runs_.machineKnown();
                   });
 }
 
@@ -328,7 +336,7 @@ void Workbench::stop() {
     if (building_) {
         builder_.cancel();
         const Document* document = tabs_.program();
-        onBuilt(unfinishedBuild({{document->source()}, document->overrides, runs_.gpuSm()},
+        onBuilt(unfinishedBuild({{document->source()}, document->overrides, runs_.gpu()},
                                 {error("stopped"_id, "The build was stopped.", {},
                                        "Edit the text, or run it, to build again.")}));
     }

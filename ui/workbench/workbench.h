@@ -43,6 +43,8 @@ public:
 
     void rebuild();
     void setArch(const QString& arch);
+    /// 0 lets the lab choose.
+    void setCuda(int major);
     void setRdc(bool on);
     void setDevrt(bool on);
     void apply(const Remedy& remedy);
@@ -82,7 +84,7 @@ signals:
 private:
     void onTabChanged();
     void onBuilt(const std::shared_ptr<const Build>& build);
-    void fetchToolkit();
+    void fetchToolkit(int major);
     void changeOption(const Remedy& remedy);
     void changeText(const Remedy& remedy);
     void askNvcc(BuildRequest request);

@@ -5,9 +5,11 @@
 #include "core/base/text/strings.h"
 #include "core/base/text/utf8.h"
 #include "core/code/binary/container.h"
+#include "core/code/ptx/device_runtime.h"
 #include "core/code/ptx/parser.h"
 #include "core/code/ptx/scanner.h"
 #include "core/compiler/program/link_log.h"
+#include "core/compiler/toolkit/choice.h"
 #include "core/compiler/toolkit/jit_link.h"
 
 #include <fmt/core.h>
@@ -193,7 +195,7 @@ Result<Listing> listImage(const Inspection& binary, const Inspection::Image& ima
     std::vector<int> functions;
     for (const CubinSymbol& symbol : cubin.symbols)
         if (symbol.kind <= SymbolKind::Function && !isRuntimesOwn(symbol.name) &&
-            !symbol.name.starts_with("__cudaCDP") && functions.size() < kMostFunctions)
+            ptx::runtimeCallOf(symbol.name).empty() && functions.size() < kMostFunctions)
             functions.push_back(symbol.index);
     return disassemble(asBytes(bytes), functions, stop);
 }
@@ -243,7 +245,10 @@ Result<Bytes> linkBinary(const Inspection& binary, int gpuSm) {
     if (inputs.empty())
         return fail("wrong-call"_id, fmt::format("The file has no unlinked code for {}.", arch.name()),
                     {binary.name}, "Choose the arch of an image that is not linked.");
-    KL_ASSIGN(LinkOutput output, runJitLink(inputs, arch, true));
+    const TargetWish wish{.arch = arch};
+    if (Findings unbuildable = checkArch(wish, {binary.name}); hasErrors(unbuildable))
+        return Failure(std::move(unbuildable));
+    KL_ASSIGN(LinkOutput output, runJitLink(chooseTarget(wish).cuda, inputs, arch, true));
     if (!output.succeeded)
         return Failure(readLinkLog(output.log, {}));
     return std::move(output.cubin);

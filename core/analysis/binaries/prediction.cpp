@@ -194,7 +194,9 @@ bool mentionsName(const Inspection& binary, std::span<const Inspection::Image> m
 }  // namespace
 
 std::string describe(const Prediction& prediction) {
-    return "cuModuleLoad would return " + prediction.load +
+    return fmt::format("On {} with a driver for CUDA {:.1f}, cuModuleLoad would return {}",
+                       Arch{prediction.assumed.gpuSm}.name(), prediction.assumed.driverVersion / 10.0,
+                       prediction.load) +
            (prediction.lookUp.empty() ? "." : ", and cuModuleGetFunction " + prediction.lookUp + ".");
 }
 
@@ -220,7 +222,8 @@ Prediction predictLookUp(const Inspection& binary, const LookUp& wanted) {
         return {"CUDA_ERROR_INVALID_IMAGE",
                 {},
                 {error("no-kernels"_id, "The file holds no device code.", {binary.name},
-                       "Inspect the file that nvcc built from the .cu source.")}};
+                       "Inspect the file that nvcc built from the .cu source.")},
+                wanted};
     auto best = std::ranges::find_if(
         modules, [&](const auto& module) { return imageForGpu(module, wanted.gpuSm) != nullptr; });
     best = best == modules.end() ? modules.begin() : best;
@@ -237,6 +240,7 @@ Prediction predictLookUp(const Inspection& binary, const LookUp& wanted) {
                 prediction = std::move(other);
     for (Finding& finding : prediction.findings)
         finding.where.file = binary.name;
+    prediction.assumed = wanted;
     return prediction;
 }
 

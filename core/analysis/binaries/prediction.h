@@ -15,6 +15,7 @@ struct Prediction {
     std::string load = "CUDA_SUCCESS";
     std::string lookUp{};  // Empty if there is no name, or the load fails.
     Findings findings{};
+    LookUp assumed{};
 };
 
 /// For cuModuleLoad and cuModuleGetFunction. Of a file with several modules, the one that comes closest

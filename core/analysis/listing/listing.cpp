@@ -90,9 +90,9 @@ std::string_view launchLabel(std::string_view line, std::string_view next) {
         return contains(line, name) || (trim(line).ends_with(',') && contains(next, name)) ||
                (trim(line).ends_with("uni") && contains(next, name));
     };
-    return names("__cudaCDP2GetParameterBuffer") ? "\t// <<< >>> 1 of 2: the kernel, grid and block go in, "
-                                                   "and a buffer for the arguments comes back"
-           : names("__cudaCDP2LaunchDevice")
+    return names("GetParameterBuffer") ? "\t// <<< >>> 1 of 2: the kernel, grid and block go in, "
+                                         "and a buffer for the arguments comes back"
+           : names("LaunchDevice")
                ? "\t// <<< >>> 2 of 2: the arguments are in the buffer, and the child is queued in its stream"
                : "";
 }

@@ -18,10 +18,12 @@ struct Multiprocessor {
 };
 
 // From the CUDA programming guide's table of compute capabilities, and for sm_107 libcu++'s arch_traits.
-constexpr Multiprocessor kMultiprocessors[] = {{75, 1024, 64},   {80, 2048, 164},  {86, 1536, 100},
-                                               {87, 1536, 164},  {89, 1536, 100},  {90, 2048, 228},
-                                               {100, 2048, 228}, {103, 2048, 228}, {107, 1024, 228, 16},
-                                               {110, 1536, 228}, {120, 1536, 100}, {121, 1536, 100}};
+constexpr Multiprocessor kMultiprocessors[] = {
+    {50, 2048, 64},   {52, 2048, 96},   {53, 2048, 64},       {60, 2048, 64},   {61, 2048, 96},
+    {62, 2048, 64},   {70, 2048, 96},   {72, 2048, 96},       {101, 1536, 228}, {75, 1024, 64},
+    {80, 2048, 164},  {86, 1536, 100},  {87, 1536, 164},      {89, 1536, 100},  {90, 2048, 228},
+    {100, 2048, 228}, {103, 2048, 228}, {107, 1024, 228, 16}, {110, 1536, 228}, {120, 1536, 100},
+    {121, 1536, 100}};
 
 int launchBoundOf(const Program& program, const Symbol& kernel) {
     std::int64_t threads = 1024;
@@ -57,13 +59,16 @@ Result<std::vector<Occupancy>> occupancyOf(const Program& program, const Symbol&
     device.computeMinor = known->sm % 10;
     device.maxThreadsPerBlock = 1024;
     device.maxThreadsPerMultiprocessor = known->threads;
-    device.regsPerBlock = device.regsPerMultiprocessor = 65536;
+    device.regsPerMultiprocessor = 65536;
+    device.regsPerBlock = known->sm == 53 || known->sm == 62 ? 32768 : 65536;
     device.warpSize = 32;
     device.numSms = 1;
     device.sharedMemPerBlock = 48 << 10;
     device.sharedMemPerMultiprocessor = known->sharedKiB << 10;
     device.reservedSharedMemPerBlock = known->sm >= 80 ? 1024 : 0;
-    device.sharedMemPerBlockOptin = device.sharedMemPerMultiprocessor - device.reservedSharedMemPerBlock;
+    device.sharedMemPerBlockOptin =
+        known->sm < 70 ? device.sharedMemPerBlock
+                       : device.sharedMemPerMultiprocessor - device.reservedSharedMemPerBlock;
     cudaOccFuncAttributes function;
     function.maxThreadsPerBlock = launchBoundOf(program, kernel);
     function.numRegs = static_cast<int>(*kernel.resources.registers);

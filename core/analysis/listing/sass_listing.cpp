@@ -5,8 +5,10 @@
 #include "core/base/text/lru_cache.h"
 #include "core/base/text/strings.h"
 #include "core/base/text/utf8.h"
+#include "core/code/binary/cubin.h"
+#include "core/code/ptx/device_runtime.h"
 #include "core/code/ptx/scanner.h"
-#include "core/compiler/toolkit/toolkit.h"
+#include "core/compiler/toolkit/choice.h"
 
 #include <fmt/core.h>
 
@@ -22,7 +24,7 @@ constexpr std::string_view kSassHeading = "//--------------------- .text.";
 Result<std::string> runNvdisasm(ByteView cubin, const std::vector<int>& symbols,
                                 std::vector<std::string> command, const std::stop_token& stop) {
     static LruCache<std::string> cache(32 << 20);
-    KL_ASSIGN(const fs::path tool, installedToolkit().nvdisasm.require());
+    KL_ASSIGN(const fs::path tool, nvdisasmFor(readCubin(cubin).value_or(Cubin()).sm));
     std::vector<std::string> indices(symbols.size());
     std::ranges::transform(symbols, indices.begin(), [](int index) { return std::to_string(index); });
     command.insert(command.begin(), {tool.string(), "-c", "-fun", join(indices, ","), "/dev/fd/3"});
@@ -147,7 +149,7 @@ Result<Listing> disassemble(const Program& program, bool withLiveRegisters, cons
     // Leaving out cudadevrt's functions halves the time.
     std::vector<int> symbols;
     for (const Symbol& symbol : program.symbols)
-        if (symbol.elfIndex > 0 && !symbol.isInternal && !symbol.name.starts_with("__cudaCDP") &&
+        if (symbol.elfIndex > 0 && !symbol.isInternal && ptx::runtimeCallOf(symbol.name).empty() &&
             (symbol.kind == SymbolKind::Kernel || symbol.kind == SymbolKind::Function))
             symbols.push_back(symbol.elfIndex);
     KL_ASSIGN(Listing listing, disassemble(program.cubin, symbols, stop));

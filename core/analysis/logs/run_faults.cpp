@@ -29,6 +29,12 @@ void offerReplay(Findings& findings) {
                                      "invalid-address-space"_id, "stack-overflow"_id,
                                      "device-trap"_id,           "gpu-error"_id};
     for (Finding& finding : findings) {
+        if (finding.id == "cdp-not-supported"_id) {
+            finding.fix =
+                findCause(finding.id)->fix +
+                " Compare still times the host's loops and graphs, and --device cpu runs everything.";
+            finding.remedy = Remedy{Remedy::Kind::ReplayOnCpu, "Run on the CPU simulator"};
+        }
         if (finding.id == "run-timeout"_id) {
             finding.message +=
                 " What the last launch printed may still have been on the GPU, and is then lost.";
@@ -41,6 +47,12 @@ void offerReplay(Findings& findings) {
                  " The CPU simulator names the line and the thread: run again with --device cpu."));
         finding.remedy = Remedy{Remedy::Kind::ReplayOnCpu, "Replay on the CPU to find the line"};
     }
+}
+
+void heedWatchdog(Findings& findings) {
+    for (Finding& finding : findings)
+        if (finding.id == "run-timeout"_id)
+            finding.fix = kWatchdogAdvice;
 }
 
 Findings suspectLostOutput(std::string_view printed, std::uint64_t printfBytes) {

@@ -10,6 +10,9 @@ void explainFaults(Findings& findings, const Findings& warnings);
 /// A GPU does not say where a fault was, and the CPU device does.
 void offerReplay(Findings& findings);
 
+/// Under a display's watchdog, a longer time-out is no help.
+void heedWatchdog(Findings& findings);
+
 /// The finding for the cudaError_t that a device launch returned.
 Finding lostLaunch(int cudaError);
 

@@ -28,6 +28,12 @@ void append(Findings& to, const Findings& more) {
     to.insert(to.end(), more.begin(), more.end());
 }
 
+Findings withSeverity(Findings findings, Severity severity) {
+    for (Finding& finding : findings)
+        finding.severity = severity;
+    return findings;
+}
+
 std::string_view nameOf(Severity severity) {
     switch (severity) {
     case Severity::Error: return "error";

@@ -36,7 +36,8 @@ struct Remedy {
         OpenText,
         ReplaceText,
         ReplayOnCpu,
-        FetchToolkit
+        FetchToolkit,
+        FreeToolkit  // Takes back the choice of a CUDA version.
     };
     Kind kind{};
     std::string label;
@@ -72,6 +73,7 @@ Finding note(FindingId id, std::string message, Location where = {}, std::string
 bool hasErrors(const Findings& findings);
 bool hasFinding(const Findings& findings, FindingId id);
 void append(Findings& to, const Findings& more);
+Findings withSeverity(Findings findings, Severity severity);
 std::string_view nameOf(Severity severity);
 
 /// "file:line:column", as far as they are known.

@@ -12,9 +12,12 @@ namespace {
 // From NVIDIA's table of compute capabilities.
 constexpr std::pair<int, std::string_view> kGpuNames[] = {{50, "Maxwell: GTX 750"},
                                                           {52, "Maxwell: M40, GTX 900"},
+                                                          {53, "Maxwell: Jetson Nano"},
                                                           {60, "Pascal: P100"},
                                                           {61, "Pascal: P40, GTX 10"},
+                                                          {62, "Pascal: Jetson TX2"},
                                                           {70, "Volta: V100"},
+                                                          {72, "Volta: Jetson Xavier"},
                                                           {75, "Turing: T4, RTX 20, GTX 16"},
                                                           {80, "Ampere: A100, A30"},
                                                           {86, "Ampere: A10, A40, RTX 30"},
@@ -23,15 +26,12 @@ constexpr std::pair<int, std::string_view> kGpuNames[] = {{50, "Maxwell: GTX 750
                                                           {89, "Ada: L4, L40, RTX 40"},
                                                           {90, "Hopper: H100, H200, GH200"},
                                                           {100, "Blackwell: B200, GB200"},
+                                                          {101, "Blackwell: sm_110 before CUDA 13"},
                                                           {103, "Blackwell: B300, GB300"},
                                                           {107, "Rubin"},
                                                           {110, "Blackwell: Jetson T5000"},
                                                           {120, "Blackwell: RTX 50, RTX PRO"},
                                                           {121, "Blackwell: GB10 (DGX Spark)"}};
-
-bool hasSuffixForm(const Arch& arch) {
-    return arch.suffix == 0 || arch.sm >= (arch.suffix == 'a' ? 90 : 100);
-}
 
 }  // namespace
 
@@ -43,6 +43,10 @@ bool Arch::runsOn(int gpuSm) const {
     if (suffix == 'a')
         return gpuSm == sm;
     return gpuSm >= sm && ((isVirtual && suffix == 0) || gpuSm / 10 == sm / 10);
+}
+
+bool Arch::hasKnownSuffix() const {
+    return suffix == 0 || sm >= (suffix == 'a' ? 90 : 100);
 }
 
 std::optional<Arch> parseArch(std::string_view text) {
@@ -77,36 +81,6 @@ std::vector<int> knownSms() {
 
 Remedy useArch(const Arch& arch) {
     return {Remedy::Kind::SetArch, "Use " + arch.name(), arch.name()};
-}
-
-Findings checkArch(const Arch& arch, std::span<const int> supported, std::optional<int> gpuSm,
-                   const Location& where) {
-    const auto isSupported = [supported](int sm) {
-        return std::ranges::find(supported, sm) != supported.end();
-    };
-    Findings findings;
-    Arch offer = arch.real();
-    if (!supported.empty() && !(isSupported(arch.sm) && hasSuffixForm(arch))) {
-        const auto nearest = std::ranges::lower_bound(supported, arch.sm);
-        offer = {gpuSm && isSupported(*gpuSm) ? *gpuSm
-                 : nearest == supported.end() ? supported.back()
-                                              : *nearest};
-        findings.push_back(error("unsupported-arch"_id,
-                                 fmt::format("This CUDA toolkit {} {}. It builds for sm_{} to sm_{}.",
-                                             arch.sm < supported.front() ? "has dropped" : "does not know",
-                                             arch.name(), supported.front(), supported.back()),
-                                 where));
-    }
-    if (arch.isVirtual)
-        findings.push_back(warning(
-            "virtual-arch-no-cubin"_id,
-            fmt::format("{} is a virtual arch: it gives PTX and no machine code.", arch.name()), where));
-    for (Finding& finding : findings) {
-        finding.fix = fmt::format("Use {0}: in the toolbar, as --arch {0}, or as arch = \"{0}\" in the file.",
-                                  offer.name());
-        finding.remedy = useArch(offer);
-    }
-    return findings;
 }
 
 }  // namespace kernellab

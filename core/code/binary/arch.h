@@ -2,8 +2,6 @@
 
 #include "core/base/text/result.h"
 
-#include <span>
-
 namespace kernellab {
 
 /// What the lab builds for when there is no GPU to ask.
@@ -21,6 +19,7 @@ struct Arch {
     /// PTX.
     bool runsOn(int gpuSm) const;
 
+    bool hasKnownSuffix() const;
     bool operator==(const Arch&) const = default;
 };
 
@@ -32,10 +31,6 @@ std::string_view gpuNames(int sm);
 
 /// Those that have names, in rising order.
 std::vector<int> knownSms();
-
-/// The warning for a virtual arch, and the error for one that is not among `supported`.
-Findings checkArch(const Arch& arch, std::span<const int> supported, std::optional<int> gpuSm,
-                   const Location& where);
 
 Remedy useArch(const Arch& arch);
 

@@ -142,7 +142,8 @@ bool isCompilersOwn(std::string_view name) {
 
 bool isFilledByDriver(std::string_view name) {
     return name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail" ||
-           name == "cudaGraphSetConditional" || name.starts_with("__cuda_syscall");
+           name == "cudaGraphSetConditional" || name.starts_with("__cuda_syscall") ||
+           (name.starts_with("cnp") && name.size() > 3 && std::isupper(name[3]) != 0);
 }
 
 Result<Cubin> readCubin(ByteView bytes) {
@@ -161,6 +162,8 @@ Result<Cubin> readCubin(ByteView bytes) {
     Cubin cubin;
     cubin.sm =
         static_cast<int>((header.e_ident[EI_ABIVERSION] >= 8 ? header.e_flags >> 8 : header.e_flags) & 0xFF);
+    constexpr unsigned kArchSpecificFlag = 0x800;
+    cubin.isArchSpecific = header.e_ident[EI_ABIVERSION] == 7 && (header.e_flags & kArchSpecificFlag) != 0;
     cubin.isLinked = header.e_type == ET_EXEC;
     constexpr std::uint8_t kArchSpecific = 9;
     forEachRecord(sections, ".nv.compat", [&cubin](std::uint8_t attribute, std::uint16_t value, ByteView) {

@@ -3,11 +3,14 @@
 #include "core/base/text/lru_cache.h"
 #include "core/base/text/stopwatch.h"
 #include "core/base/text/strings.h"
+#include "core/code/ptx/device_runtime.h"
 #include "core/code/ptx/parser.h"
 #include "core/compiler/program/compiler.h"
 #include "core/compiler/program/compiler_log.h"
 #include "core/compiler/program/link_log.h"
+#include "core/compiler/toolkit/choice.h"
 #include "core/compiler/toolkit/jit_link.h"
+#include "core/compiler/toolkit/toolkit.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -88,18 +91,19 @@ Result<LinkOutput> linkUnits(const Program& program, const Arch& arch, Keeping k
         inputs.push_back(linkInputOf(*unit));
     const bool withDevrt = options.rdc && options.devrt;
     static LruCache<LinkOutput> cache(32 << 20);
-    std::string key = fmt::format("{} {} {}", arch.name(), withDevrt, options.maxRegisters);
+    std::string key = fmt::format("{} {} {} {}", installedToolkit(options.cuda).release.version.text(),
+                                  arch.name(), withDevrt, options.maxRegisters);
     for (const LinkInput& input : inputs)
         key += fmt::format(" {} {} {}", input.name, input.bytes.size(), asText(input.bytes));
     if (auto cached = cache.find(key)) {
         cached->isFromCache = true;
         return std::move(*cached);
     }
-    KL_ASSIGN(LinkOutput output, runJitLink(inputs, arch, withDevrt, options.maxRegisters));
-    const auto needsDevrt = [](const UnitPointer& unit) { return contains(unit->output.ptx, "__cudaCDP"); };
+    KL_ASSIGN(LinkOutput output, runJitLink(options.cuda, inputs, arch, withDevrt, options.maxRegisters));
+    const auto needsDevrt = [](const UnitPointer& unit) { return ptx::usesDeviceRuntime(unit->module); };
     if (!output.succeeded && withDevrt && std::ranges::none_of(program.units, needsDevrt)) {
         // cudadevrt has no code for the embedded GPUs, and this program does not need it.
-        KL_ASSIGN(output, runJitLink(inputs, arch, false, options.maxRegisters));
+        KL_ASSIGN(output, runJitLink(options.cuda, inputs, arch, false, options.maxRegisters));
     }
     if (!output.succeeded)
         return Failure(readLinkLog(output.log, program));
@@ -213,18 +217,10 @@ std::shared_ptr<const Program> relinked(const Program& program, std::vector<Unit
 
 Result<Bytes> cubinFor(const Program& program, int gpuSm) {
     const Arch& arch = program.options.arch;
-    if (!arch.runsOn(gpuSm)) {
-        const Arch own{gpuSm};
-        Finding finding = error(
-            "no-binary-for-gpu"_id,
-            fmt::format("Code built for {} does not load on this GPU, which is {}.", arch.name(), own.name()),
-            {}, fmt::format("Build for {}.", own.name()));
-        finding.remedy = useArch(own);
-        return fail(std::move(finding));
-    }
     if (!arch.isVirtual)
         return program.cubin;
-    return linkUnits(program, {gpuSm, false, arch.suffix}, Keeping::Cached).map([](const LinkOutput& output) {
+    const Arch real{nearestArch(program.options.cuda, gpuSm).value_or(arch).sm, false, arch.suffix};
+    return linkUnits(program, real, Keeping::Cached).map([](const LinkOutput& output) {
         return output.cubin;
     });
 }

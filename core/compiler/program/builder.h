@@ -33,7 +33,8 @@ std::shared_ptr<const Program> relinked(const Program& program,
 /// One file, without a link.
 Result<std::shared_ptr<const Unit>> compileUnit(const SourceFile& source, const BuildOptions& options);
 
-/// The program's machine code for a GPU. That of a virtual arch is made now, from its PTX.
+/// The program's machine code for a GPU that checkLoads() has passed. That of a virtual arch is made now,
+/// from its PTX.
 Result<Bytes> cubinFor(const Program& program, int gpuSm);
 
 }  // namespace kernellab

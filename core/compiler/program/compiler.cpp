@@ -28,7 +28,7 @@ std::string unitKey(const SourceFile& source, const std::vector<Header>& headers
                                    source.name,
                                    options.arch.name(),
                                    options.standard,
-                                   installedToolkit().release.version.text(),
+                                   installedToolkit(options.cuda).release.version.text(),
                                    fmt::format("{} {} {} {} {} {}", options.rdc, options.debugInfo,
                                                options.fastMath, options.maxRegisters, options.lto,
                                                options.stopsAtPtx),
@@ -104,9 +104,10 @@ void tryNvcc(Unit& unit, const BuildOptions& options, const std::stop_token& sto
 }
 
 Status compileSource(Unit& unit, const BuildOptions& options, const std::stop_token& stop) {
-    KL_ASSIGN(unit.part, separateDevicePart(unit.source, unit.headers,
-                                            {options.includeFolders, installedToolkit().includeFolders(),
-                                             macrosOfCompile(options), options.instantiate}));
+    KL_ASSIGN(unit.part,
+              separateDevicePart(unit.source, unit.headers,
+                                 {options.includeFolders, installedToolkit(options.cuda).includeFolders(),
+                                  macrosOfCompile(options), options.instantiate}));
     KL_CHECK(compileDevicePart(unit, options));
     // nvcc would read the headers from the disk.
     const auto isUnsaved = [&options](const Header& header) {

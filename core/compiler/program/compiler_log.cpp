@@ -94,13 +94,17 @@ void nameCause(Finding& finding, const Unit& unit, const BuildOptions& options) 
         finding.where.file = unit.source.name;
 }
 
-bool isInToolkitHeader(const Location& where) {
-    return std::ranges::any_of(installedToolkit().includeFolders(), [&where](const std::string& folder) {
-        return where.file.starts_with(folder + '/');
-    });
+bool isInToolkitHeader(const Location& where, const BuildOptions& options) {
+    return std::ranges::any_of(
+        installedToolkit(options.cuda).includeFolders(),
+        [&where](const std::string& folder) { return where.file.starts_with(folder + '/'); });
 }
 
-bool isFalseAlarm(const Finding& finding, const Unit& unit) {
+bool isFalseAlarm(const Finding& finding, const Unit& unit, const BuildOptions& options) {
+    // CUDA 12.9 says so of each arch that 13 has dropped, and that is why it was chosen.
+    if (contains(finding.message, "may be removed in a future release") &&
+        contains(finding.message, "rchitectures prior to"))
+        return true;
     // A static kernel that no code launches is still used: by the block.
     const auto isItsKernel = [&finding](const Declaration& declared) {
         return declared.isKernel && declared.where == finding.where;
@@ -109,9 +113,9 @@ bool isFalseAlarm(const Finding& finding, const Unit& unit) {
         return std::ranges::any_of(unit.part.declarations, isItsKernel);
     // NVRTC 13.3 and 13.4 warn where NVIDIA's own headers name `double4` and its kin.
     if (finding.severity == Severity::Warning && contains(finding.message, "was declared deprecated"))
-        return isInToolkitHeader(finding.where);
+        return isInToolkitHeader(finding.where, options);
     // libcu++ spells the limits of our stand-in headers in its own way.
-    return contains(finding.message, "redefinition of macro") && contains(finding.where.file, "/cccl/");
+    return contains(finding.message, "redefinition of macro") && isInToolkitHeader(finding.where, options);
 }
 
 }  // namespace
@@ -126,7 +130,7 @@ Findings readCompilerLog(const Unit& unit, const BuildOptions& options) {
         findings.push_back(error("compiler"_id, std::string(trim(unit.output.log))));
     for (Finding& finding : findings)
         nameCause(finding, unit, options);
-    std::erase_if(findings, [&unit](const Finding& finding) { return isFalseAlarm(finding, unit); });
+    std::erase_if(findings, [&](const Finding& finding) { return isFalseAlarm(finding, unit, options); });
     return findings;
 }
 

@@ -96,10 +96,11 @@ Finding explainLinkMessage(std::string_view message, const Program& program) {
         finding.message =
             fmt::format("The files disagree on the signature or size of '{}'.", demangle(symbol));
     else if (contains(message, "cudadevrt"))
-        finding =
-            error("missing-cudadevrt"_id,
-                  fmt::format("This machine's cudadevrt has no code for {}.", program.options.arch.name()),
-                  {}, "Choose another arch to build code that launches kernels.");
+        finding = error(
+            "missing-cudadevrt"_id,
+            fmt::format("This machine's cudadevrt has no code for {}.", program.options.arch.name()), {},
+            "With this toolkit, no kernel can launch another on such a GPU. The CPU simulator runs it: "
+            "--device cpu, with the default arch.");
     if (!finding.related.empty())
         finding.where = finding.related.back().where;
     return finding;

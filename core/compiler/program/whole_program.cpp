@@ -48,8 +48,8 @@ std::string objectKey(const Unit& unit, const BuildOptions& options) {
     std::vector<std::string> parts{unit.source.text,
                                    unit.source.name,
                                    canonicalName(unit.source.name),
-                                   installedToolkit().nvcc.path,
-                                   installedToolkit().release.version.text(),
+                                   installedToolkit(options.cuda).nvcc.path,
+                                   installedToolkit(options.cuda).release.version.text(),
                                    fmt::format("{} {} {} {}", options.arch.name(), options.standard,
                                                options.debugInfo, options.fastMath),
                                    join(options.includeFolders, "\n"),
@@ -110,11 +110,12 @@ Result<CompiledFile> compileFile(const SourceFile& source, const BuildOptions& o
     unit.output = {true, readFile(stem + ".log", kMaxCachedFileBytes).value_or("")};
     unit.findings = readCompilerLog(unit, options);
     // For the names and lines of the kernels.
-    unit.part =
-        separateDevicePart(
-            source, unit.headers,
-            {options.includeFolders, installedToolkit().includeFolders(), macrosOfCompile(options), {}})
-            .value_or(DevicePart());
+    unit.part = separateDevicePart(source, unit.headers,
+                                   {options.includeFolders,
+                                    installedToolkit(options.cuda).includeFolders(),
+                                    macrosOfCompile(options),
+                                    {}})
+                    .value_or(DevicePart());
     return CompiledFile{ptx.empty() ? nullptr : withPtx(unit, std::move(ptx)), stem + ".o",
                         std::move(object)};
 }
@@ -206,8 +207,8 @@ Result<WholeProgram> buildWholeProgram(const std::vector<SourceFile>& sources, c
     return program;
 }
 
-Result<fs::path> findRuntimeLibrary() {
-    const Toolkit& toolkit = installedToolkit();
+Result<fs::path> findRuntimeLibrary(const BuildOptions& options) {
+    const Toolkit& toolkit = installedToolkit(options.cuda);
     KL_ASSIGN(const fs::path beside, toolkit.cudadevrt.require());
     const fs::path library =
         beside.parent_path() / fmt::format("libcudart.so.{}", toolkit.release.version.major);
@@ -219,7 +220,7 @@ Result<fs::path> findRuntimeLibrary() {
 
 Result<fs::path> linkExecutable(const WholeProgram& program, const HostLink& link,
                                 const std::stop_token& stop) {
-    KL_ASSIGN(const fs::path runtime, findRuntimeLibrary());
+    KL_ASSIGN(const fs::path runtime, findRuntimeLibrary(program.device->options));
     std::vector<std::string> command{"env", "LC_ALL=C", "g++", "-pie", "-pthread"};
     command.insert(command.end(), program.objects.begin(), program.objects.end());
     // The lab's library stands first, so that its functions hide NVIDIA's. A program's libraries inherit an
@@ -227,6 +228,11 @@ Result<fs::path> linkExecutable(const WholeProgram& program, const HostLink& lin
     command.insert(command.end(), {"-Wl,--no-as-needed,--disable-new-dtags", link.library});
     if (link.isForGpu)
         command.push_back(runtime);
+    // CUDA 13 gave these names further parameters, so the lab's libraries have 12's forms under others.
+    if (runtime.extension() == ".12")
+        command.emplace_back(link.isForGpu ? "-Wl,--wrap=cudaGraphAddNode"
+                                           : "-Wl,--wrap=cudaGraphAddNode,--wrap=cudaGraphAddDependencies,--"
+                                             "wrap=cudaStreamUpdateCaptureDependencies");
     for (const std::string& name : program.libraries)
         if (const fs::path library = runtime.parent_path() / ("lib" + name + ".so");
             link.isForGpu && isFile(library))

@@ -25,7 +25,7 @@ Result<WholeProgram> buildWholeProgram(const std::vector<SourceFile>& sources, c
                                        const HostedNames& names, const std::stop_token& stop);
 
 /// NVIDIA's runtime, as a shared library.
-Result<fs::path> findRuntimeLibrary();
+Result<fs::path> findRuntimeLibrary(const BuildOptions& options);
 
 struct HostLink {
     fs::path library;  // The lab's.

@@ -21,6 +21,10 @@ void removeUnusedLibraries(const fs::path& folder, const CudaRelease& release) {
             if (contains(name, ".alt.") || name.starts_with("libcurand") || name.starts_with("libnvvm"))
                 fs::remove(library, ignored);
         }
+        // Without nvcc, its compilers are of no use.
+        if (std::error_code ignored; release.condaPackages.contains("nvcc"))
+            for (const char* unused : {"bin", "nvvm"})
+                fs::remove_all(folder / inner / unused, ignored);
     }
 }
 
@@ -41,11 +45,11 @@ Status installWheel(const std::string& wheel, const fs::path& folder, const std:
 
 }  // namespace
 
-Status fetchMissingParts(const fs::path& into, const Control& control) {
-    const Toolkit& toolkit = installedToolkit();
+Status fetchMissingParts(int major, const fs::path& into, const Control& control) {
+    const Toolkit& toolkit = installedToolkit(major);
     std::map<std::string, std::string> missing;
     for (const ToolkitPart* part : toolkit.parts()) {
-        if (!part->path.empty())
+        if (!part->path.empty() || toolkit.release.condaPackages.contains(part->wheelKey))
             continue;
         if (!toolkit.release.wheels.contains(part->wheelKey))
             return Failure(part->whyMissing);

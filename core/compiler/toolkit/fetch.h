@@ -6,8 +6,8 @@
 
 namespace kernellab {
 
-/// Installs the parts that installedToolkit() lacks from NVIDIA's wheels of the same version, each in a
+/// Installs the parts that installedToolkit(major) lacks from NVIDIA's wheels of the same version, each in a
 /// folder of its own within `into`. installedToolkit() then has them, if that is a place where it looks.
-Status fetchMissingParts(const fs::path& into, const Control& control = {});
+Status fetchMissingParts(int major, const fs::path& into, const Control& control = {});
 
 }  // namespace kernellab

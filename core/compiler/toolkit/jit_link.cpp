@@ -29,13 +29,14 @@ struct JitLinkApi {
 #define KL_DECLARE(name) decltype(&nvJitLink##name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     KL_JIT_LINK_FUNCTIONS(KL_DECLARE)
 #undef KL_DECLARE
+    std::vector<std::string> options;
 };
 
 Result<JitLinkApi> loadJitLink(const fs::path& path, const CudaRelease& release) {
     const auto library = SharedLibrary::open(path);
     if (!library)
         return fail("no-toolkit"_id, "nvJitLink cannot be loaded: " + library.error());
-    JitLinkApi api;
+    JitLinkApi api{.options = release.jitLinkOptions};
     bool complete = true;
 #define KL_BIND(name)                                                                                        \
     complete &= library->bind(api.name, ("__nvJitLink" #name + release.jitLinkSuffix).c_str());
@@ -103,7 +104,7 @@ LinkOutput linkOnce(const JitLinkApi& api, const std::vector<LinkInput>& inputs,
     const std::string archFlag = "-arch=" + arch.real().name();
     const std::string registersFlag = fmt::format("-maxrregcount={}", maxRegisters);
     std::vector flags{archFlag.c_str(), "-lineinfo", "-Xptxas=-v"};
-    for (const std::string& option : installedToolkit().release.jitLinkOptions)
+    for (const std::string& option : api.options)
         flags.push_back(option.c_str());
     if (maxRegisters > 0)
         flags.push_back(registersFlag.c_str());
@@ -138,9 +139,9 @@ LinkOutput linkOnce(const JitLinkApi& api, const std::vector<LinkInput>& inputs,
 
 }  // namespace
 
-Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& arch, bool withDevrt,
-                              int maxRegisters) {
-    const Toolkit& toolkit = installedToolkit();
+Result<LinkOutput> runJitLink(int cuda, const std::vector<LinkInput>& inputs, const Arch& arch,
+                              bool withDevrt, int maxRegisters) {
+    const Toolkit& toolkit = installedToolkit(cuda);
     KL_ASSIGN(const fs::path path, toolkit.nvJitLink.require());
     KL_ASSIGN(const JitLinkApi api, loadJitLink(path, toolkit.release));
     KL_ASSIGN(const fs::path library, withDevrt ? toolkit.cudadevrt.require() : fs::path());

@@ -21,7 +21,7 @@ struct LinkOutput {
 };
 
 /// Fails only when a part of the toolkit is missing; a broken link is an output that has not succeeded.
-Result<LinkOutput> runJitLink(const std::vector<LinkInput>& inputs, const Arch& arch, bool withDevrt,
-                              int maxRegisters = 0);
+Result<LinkOutput> runJitLink(int cuda, const std::vector<LinkInput>& inputs, const Arch& arch,
+                              bool withDevrt, int maxRegisters = 0);
 
 }  // namespace kernellab

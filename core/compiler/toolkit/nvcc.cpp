@@ -17,23 +17,26 @@ class NvccCall {
 public:
     NvccCall(const SourceFile& source, const BuildOptions& options) : folders_(options.includeFolders) {
         // Even with --keep-dir, nvcc makes temporary files, and leaves them if it is killed.
-        command = {"env",
-                   "TMPDIR=" + folder_.path().string(),
-                   installedToolkit().nvcc.path.string(),
-                   "-std=" + options.standard,
-                   options.debugInfo ? "-G" : "-lineinfo",
-                   options.rdc ? "-rdc=true" : "-rdc=false",
-                   "--expt-relaxed-constexpr",
-                   "--keep",
-                   "--keep-dir",
-                   folder_.path().string()};
+        command = {
+            "env",
+            "TMPDIR=" + folder_.path().string(),
+            canonicalName(
+                installedToolkit(options.cuda).nvcc.path),  // Through a link, it misses its nvcc.profile.
+
+            "-std=" + options.standard,
+            options.debugInfo ? "-G" : "-lineinfo",
+            options.rdc ? "-rdc=true" : "-rdc=false",
+            "--expt-relaxed-constexpr",
+            "--keep",
+            "--keep-dir",
+            folder_.path().string()};
         if (options.fastMath)
             command.emplace_back("--use_fast_math");
         folders_.insert(folders_.begin(), (source.folder() / ".").string());
         for (std::size_t i = 0; i < folders_.size(); ++i)
             addFolder("-I", folders_[i], fmt::format("include{}", i));
         // Wheels lie apart, so nvcc does not find their headers by itself.
-        for (const std::string& headers : installedToolkit().includeFolders())
+        for (const std::string& headers : installedToolkit(options.cuda).includeFolders())
             addFolder("-isystem=", headers, fmt::format("toolkit{}", command.size()));
         for (std::string define : options.defines) {
             const std::size_t equals = define.find('=');
@@ -87,7 +90,7 @@ constexpr std::uint64_t kMaxNvccOutputBytes = 1 << 30;
 
 std::optional<std::string> ptxFromNvcc(const SourceFile& source, const std::vector<Header>& headers,
                                        const BuildOptions& options, const std::stop_token& stop) {
-    if (installedToolkit().nvcc.path.empty())
+    if (installedToolkit(options.cuda).nvcc.path.empty())
         return std::nullopt;
     NvccCall call(source, options);
     call.command.insert(call.command.end(), {"-ptx", "-w", "--extended-lambda",
@@ -103,7 +106,7 @@ std::optional<std::string> ptxFromNvcc(const SourceFile& source, const std::vect
 
 Result<NvccOutput> compileWithNvcc(const SourceFile& source, const std::vector<Header>& headers,
                                    const BuildOptions& options, const std::stop_token& stop) {
-    KL_CHECK(installedToolkit().nvcc.require());
+    KL_CHECK(installedToolkit(options.cuda).nvcc.require());
     NvccCall call(source, options);
     std::error_code ignored;
     fs::create_directory(call.pathOf("helpers"), ignored);

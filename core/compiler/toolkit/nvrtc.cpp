@@ -30,7 +30,7 @@ constexpr const char* kPreludeName = "kernellab_prelude.h";
 
 std::vector<std::string> nvrtcFlags(const SourceFile& source, const DevicePart& part,
                                     const BuildOptions& options) {
-    std::vector<std::string> flags = installedToolkit().release.nvrtcOptions;
+    std::vector<std::string> flags = installedToolkit(options.cuda).release.nvrtcOptions;
     Arch arch = options.arch;
     arch.isVirtual |= options.stopsAtPtx;
     flags.push_back("-arch=" + arch.name());
@@ -50,7 +50,7 @@ std::vector<std::string> nvrtcFlags(const SourceFile& source, const DevicePart& 
     flags.push_back("-I" + (source.folder().empty() ? "." : source.folder().string()));
     for (const std::string& folder : options.includeFolders)
         flags.push_back("-I" + folder);
-    for (const std::string& folder : installedToolkit().includeFolders())
+    for (const std::string& folder : installedToolkit(options.cuda).includeFolders())
         flags.push_back("-I" + folder);
     for (const std::string& define : macrosToPass(options))
         flags.push_back("-D" + define);
@@ -101,18 +101,22 @@ const InMemoryHeaders& mendedHeadersOf(const Toolkit& toolkit) {
     constexpr const char* kIntegers = "cuda/std/cstdint";
     if (const Result<std::string> text = readFile(toolkit.cccl.path / kIntegers, 1 << 20))
         entry->second.add(kIntegers, withIntegersOfLinux(*text));
+    // CUDA 12's takes them from here, as it takes them from <cstdint> under nvcc.
+    if (constexpr const char* kPrelude = "cuda/std/__cuda/cstdint_prelude.h";
+        isFile(toolkit.cccl.path / kPrelude))
+        entry->second.add(kPrelude, "#include <cuda/std/climits>\n#include <cstdint>\n");
     addAsyncHelpers(toolkit, entry->second);
     return entry->second;
 }
 
-InMemoryHeaders inMemoryHeaders(const DevicePart& part) {
+InMemoryHeaders inMemoryHeaders(const DevicePart& part, const BuildOptions& options) {
     InMemoryHeaders headers;
     headers.add(kPreludeName, part.prelude);
     for (std::size_t index = 0; const SourceFile& header : part.headers)
         headers.add(nameToInclude(header, index++), lineDirective(header.name) + header.text + "\n");
     for (const auto& [name, text] : standInHeaders())
         headers.add(name, std::string(text));
-    const InMemoryHeaders& mended = mendedHeadersOf(installedToolkit());
+    const InMemoryHeaders& mended = mendedHeadersOf(installedToolkit(options.cuda));
     for (std::size_t i = 0; i < mended.names.size(); ++i)
         headers.add(mended.names[i], mended.texts[i]);
     return headers;
@@ -138,7 +142,7 @@ std::string withMainRestored(const std::string& text) {
 Result<NvrtcOutput> compileWith(const NvrtcApi& api, const SourceFile& source, const DevicePart& part,
                                 const BuildOptions& options, const std::vector<std::string>& moreFlags,
                                 const std::string& sourcePrefix = {}) {
-    const InMemoryHeaders inMemory = inMemoryHeaders(part);
+    const InMemoryHeaders inMemory = inMemoryHeaders(part, options);
     nvrtcProgram program = nullptr;
     nvrtcResult status =
         api.CreateProgram(&program, (sourcePrefix + part.text + "\n").c_str(),
@@ -189,7 +193,7 @@ Result<NvrtcOutput> compileWith(const NvrtcApi& api, const SourceFile& source, c
 }  // namespace
 
 Result<NvrtcOutput> runNvrtc(const SourceFile& source, const DevicePart& part, const BuildOptions& options) {
-    KL_ASSIGN(const std::shared_ptr<const NvrtcApi> api, borrowNvrtc());
+    KL_ASSIGN(const std::shared_ptr<const NvrtcApi> api, borrowNvrtc(options.cuda));
     // A precompiled header holds addresses of the library that made it.
     const Precompiling precompiling =
         api->isCopy || !options.precompiles
@@ -207,8 +211,8 @@ Result<NvrtcOutput> runNvrtc(const SourceFile& source, const DevicePart& part, c
     return output;
 }
 
-Result<std::vector<int>> supportedSms() {
-    KL_ASSIGN(const NvrtcApi api, nvrtcApi());
+Result<std::vector<int>> supportedSms(int cuda) {
+    KL_ASSIGN(const NvrtcApi api, nvrtcApi(cuda));
     int count = 0;
     api.GetNumSupportedArchs(&count);
     std::vector<int> sms(count);
@@ -217,8 +221,8 @@ Result<std::vector<int>> supportedSms() {
     return sms;
 }
 
-Result<std::string> nvrtcVersionText() {
-    KL_ASSIGN(const NvrtcApi api, nvrtcApi());
+Result<std::string> nvrtcVersionText(int cuda) {
+    KL_ASSIGN(const NvrtcApi api, nvrtcApi(cuda));
     int major = 0;
     int minor = 0;
     api.Version(&major, &minor);

@@ -23,9 +23,9 @@ struct NvrtcOutput {
 Result<NvrtcOutput> runNvrtc(const SourceFile& source, const DevicePart& part, const BuildOptions& options);
 
 /// In rising order.
-Result<std::vector<int>> supportedSms();
+Result<std::vector<int>> supportedSms(int cuda = 0);
 
 /// "13.0"
-Result<std::string> nvrtcVersionText();
+Result<std::string> nvrtcVersionText(int cuda = 0);
 
 }  // namespace kernellab

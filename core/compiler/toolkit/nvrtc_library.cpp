@@ -14,8 +14,8 @@
 namespace kernellab {
 namespace {
 
-Result<NvrtcApi> loadNvrtc(bool asCopy) {
-    KL_ASSIGN(const fs::path path, installedToolkit().nvrtc.require());
+Result<NvrtcApi> loadNvrtc(int cuda, bool asCopy) {
+    KL_ASSIGN(const fs::path path, installedToolkit(cuda).nvrtc.require());
     const auto library = asCopy ? SharedLibrary::openCopy(path) : SharedLibrary::open(path);
     if (!library)
         return fail("no-toolkit"_id, "NVRTC cannot be loaded: " + library.error());
@@ -48,17 +48,28 @@ struct NvrtcShelf {
     std::list<NvrtcInstance> instances;
 };
 
-}  // namespace
-
-Result<NvrtcApi> nvrtcApi() {
-    return loadNvrtc(false);  // The loader knows a library that it has already.
+NvrtcShelf& shelfOf(int major) {
+    static auto* const kShelves = [] {  // An abandoned build may outlive main.
+        auto* shelves = new std::map<int, NvrtcShelf>;
+        for (const int known : cudaMajors())
+            shelves->try_emplace(known);
+        return shelves;
+    }();
+    return kShelves->at(major);
 }
 
-Result<std::shared_ptr<const NvrtcApi>> borrowNvrtc() {
+}  // namespace
+
+Result<NvrtcApi> nvrtcApi(int cuda) {
+    return loadNvrtc(cuda, false);  // The loader knows a library that it has already.
+}
+
+Result<std::shared_ptr<const NvrtcApi>> borrowNvrtc(int cuda) {
     constexpr std::chrono::seconds kLongCompile(1);
-    static NvrtcShelf& shelf = *new NvrtcShelf;  // An abandoned build may outlive main.
+    KL_CHECK(installedToolkit(cuda).nvrtc.require());
+    NvrtcShelf& shelf = shelfOf(installedToolkit(cuda).release.version.major);
     std::unique_lock lock(shelf.mutex);
-    const auto findIdle = [] {
+    const auto findIdle = [&shelf] {
         return std::ranges::find_if(shelf.instances, [](const NvrtcInstance& one) { return !one.busySince; });
     };
     if (!shelf.instances.empty() && findIdle() == shelf.instances.end()) {
@@ -67,12 +78,12 @@ Result<std::shared_ptr<const NvrtcApi>> borrowNvrtc() {
                                   [&] { return findIdle() != shelf.instances.end(); });
     }
     if (findIdle() == shelf.instances.end()) {
-        KL_ASSIGN(const NvrtcApi api, loadNvrtc(!shelf.instances.empty()));
+        KL_ASSIGN(const NvrtcApi api, loadNvrtc(cuda, !shelf.instances.empty()));
         shelf.instances.push_back({api});
     }
     NvrtcInstance& instance = *findIdle();
     instance.busySince = std::chrono::steady_clock::now();
-    return std::shared_ptr<const NvrtcApi>(&instance.api, [&instance](const NvrtcApi* /*api*/) {
+    return std::shared_ptr<const NvrtcApi>(&instance.api, [&instance, &shelf](const NvrtcApi* /*api*/) {
         const std::lock_guard returning(shelf.mutex);
         instance.busySince.reset();
         shelf.returned.notify_all();

@@ -23,10 +23,10 @@ struct NvrtcApi {
 };
 
 /// For questions, not for compiling.
-Result<NvrtcApi> nvrtcApi();
+Result<NvrtcApi> nvrtcApi(int cuda);
 
 /// An NVRTC that no other thread compiles with while this is held. NVRTC has one lock for all its compiles,
 /// so where a long one holds the library, this is a further copy of it.
-Result<std::shared_ptr<const NvrtcApi>> borrowNvrtc();
+Result<std::shared_ptr<const NvrtcApi>> borrowNvrtc(int cuda);
 
 }  // namespace kernellab

@@ -12,7 +12,9 @@ namespace kernellab {
 
 std::vector<std::string> macrosToPass(const BuildOptions& options) {
     const std::pair<std::string_view, int> usual[] = {
-        {"CUDA_VERSION", installedToolkit().release.version.number()}, {"__linux__", 1}, {"__unix__", 1}};
+        {"CUDA_VERSION", installedToolkit(options.cuda).release.version.number()},
+        {"__linux__", 1},
+        {"__unix__", 1}};
     std::vector<std::string> macros = options.defines;
     for (const auto& [name, value] : usual) {
         const auto isSame = [&name = name](std::string_view own) {
@@ -27,7 +29,7 @@ std::vector<std::string> macrosToPass(const BuildOptions& options) {
 std::vector<std::string> macrosOfCompile(const BuildOptions& options) {
     const std::map<std::string, int> dates{
         {"c++11", 201103}, {"c++14", 201402}, {"c++17", 201703}, {"c++20", 202002}};
-    const CudaVersion version = installedToolkit().release.version;
+    const CudaVersion version = installedToolkit(options.cuda).release.version;
     std::vector<std::string> macros{"__CUDACC__",
                                     "__CUDACC_RTC__",
                                     "__NVCC__",

@@ -7,6 +7,7 @@ namespace kernellab {
 
 struct BuildOptions {
     Arch arch;
+    int cuda = 0;  // The toolkit's major version, as installedToolkit() takes it.
     bool rdc = true;
     bool devrt = true;
     bool debugInfo = false;  // -G

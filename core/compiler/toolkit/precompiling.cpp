@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <utility>
@@ -45,6 +46,8 @@ Precompiling precompilingOfPrelude(const DevicePart& part, const std::string& na
 Precompiling precompilingFor(const DevicePart& part, const std::string& nameAndFlags) {
     if (!environmentVariable("KERNELLAB_NO_PCH").empty())
         return {};
+    static std::mutex mutex;  // Two toolkits may compile at once.
+    const std::lock_guard lock(mutex);
     static std::set<std::uint64_t> seen;
     std::string included = part.prelude;
     for (const SourceFile& header : part.headers)

@@ -28,15 +28,22 @@ CudaVersion versionIn(toml::node_view<const toml::node> text) {
     return CudaVersion::atStartOf(text.value_or("")).value_or(CudaVersion());
 }
 
+std::map<std::string, std::string> byPart(toml::node_view<const toml::node> table) {
+    std::map<std::string, std::string> packages;
+    if (table)
+        for (const auto& [part, package] : *table.as_table())
+            packages.emplace(part.str(), package.value_or(""));
+    return packages;
+}
+
 CudaRelease readRelease(const toml::table& entry) {
     const CudaVersion version = versionIn(entry["version"]);
     const auto shared = releaseData()["major"][std::to_string(version.major)];
-    std::map<std::string, std::string> wheels;
-    for (const auto& [part, wheel] : *entry["wheels"].as_table())
-        wheels.emplace(part.str(), wheel.value_or(""));
     return {.version = version,
             .sms = listOf<int>(entry["archs"]),
-            .wheels = std::move(wheels),
+            .wheels = byPart(entry["wheels"]),
+            .condaPackages = byPart(entry["conda"]),
+            .firstDriver = shared["driver"].value_or(0),
             .nvrtcLibrary = shared["nvrtc"].value_or(""),
             .jitLinkLibrary = shared["nvjitlink"].value_or(""),
             .jitLinkSuffix = shared["nvjitlink_suffix"].value_or(""),
@@ -69,7 +76,18 @@ const std::vector<CudaRelease>& cudaReleases() {
     return releases;
 }
 
-CudaRelease pinnedRelease() {
+std::vector<int> cudaMajors() {
+    std::vector<int> majors;
+    for (const CudaRelease& release : cudaReleases())
+        if (majors.empty() || majors.front() != release.version.major)
+            majors.insert(majors.begin(), release.version.major);
+    return majors;
+}
+
+CudaRelease pinnedRelease(int major) {
+    for (const CudaRelease& release : cudaReleases())
+        if (release.version.major == major && major != cudaMajors().front())
+            return release;
     return findRelease(versionIn(releaseData()["pinned"])).value();
 }
 

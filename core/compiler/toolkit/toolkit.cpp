@@ -31,20 +31,29 @@ Finding missingPart(const ToolkitPart& part, const CudaRelease& release,
     for (const FoundPart& other : others) {
         if (!other.damagedFile.empty())
             finding.message = describeDamage(part, other.damagedFile) + " " + finding.message;
-        else if (other.version)
+        else if (other.version && other.version->major == release.version.major)
             finding.message += fmt::format(" That of {} in {} cannot be mixed with it.",
                                            other.version->text(), other.path.string());
     }
 
+    if (const auto package = release.condaPackages.find(part.wheelKey);
+        package != release.condaPackages.end()) {
+        finding.fix =
+            fmt::format("No wheel has it. Set CUDA_HOME to any CUDA {} toolkit, or get it from conda-forge:\n"
+                        "conda create -c conda-forge -p {} {}",
+                        release.version.major, (userWheelFolder() / (version + "-" + part.wheelKey)).string(),
+                        package->second);
+        return finding;
+    }
     const auto wheel = release.wheels.find(part.wheelKey);
     if (wheel == release.wheels.end()) {
         finding.fix = fmt::format("Install it for CUDA {}, or set CUDA_HOME to a whole toolkit.", version);
         return finding;
     }
-    finding.fix = fmt::format("`kernellab fetch` gets it from the wheel {}, under NVIDIA's licence. Or set "
+    finding.fix = fmt::format("{} gets it from the wheel {}, under NVIDIA's licence. Or set "
                               "CUDA_HOME to a whole CUDA {} toolkit.",
-                              wheel->second, release.version.major);
-    finding.remedy = Remedy{.kind = Remedy::Kind::FetchToolkit, .label = "Download from NVIDIA"};
+                              fetchCommand(release), wheel->second, release.version.major);
+    finding.remedy = fetchRemedy(release);
     return finding;
 }
 
@@ -92,8 +101,11 @@ private:
         const CudaVersion wanted = toolkit_.release.version;
         const auto willDo = [&](const FoundPart& copy) {
             const CudaVersion version = copy.version.value_or(wanted);
+            // A program that no wheel has is taken from whichever toolkit the user has.
+            const bool isNearEnough = toolkit_.release.condaPackages.contains(part.wheelKey) ||
+                                      (later == Later::WillDo && version > wanted);
             return copy.damagedFile.empty() &&
-                   (version == wanted || (later == Later::WillDo && version > wanted));
+                   (version == wanted || (version.major == wanted.major && isNearEnough));
         };
         const std::vector<FoundPart> copies = copiesOf(find);
         const auto chosen = std::ranges::find_if(copies, willDo);
@@ -114,12 +126,13 @@ private:
 };
 
 /// Each once, in the order of the roots.
-std::vector<CudaRelease> releasesIn(const std::vector<ToolkitRoot>& roots) {
+std::vector<CudaRelease> releasesIn(const std::vector<ToolkitRoot>& roots, int major) {
     std::vector<CudaRelease> releases;
     for (const ToolkitRoot& root : roots) {
         for (const CudaVersion& version : root.versions()) {
             const std::optional<CudaRelease> release = findRelease(version);
-            if (release && std::ranges::count(releases, version, &CudaRelease::version) == 0)
+            if (release && version.major == major &&
+                std::ranges::count(releases, version, &CudaRelease::version) == 0)
                 releases.push_back(*release);
         }
     }
@@ -172,42 +185,70 @@ std::vector<fs::path> toolkitRoots() {
         roots.push_back(wheels);
         std::ranges::copy(entriesOf(wheels), std::back_inserter(roots));
     }
+    for (const fs::path& folder : entriesOf("/usr/local"))
+        if (folder.filename().string().starts_with("cuda-"))
+            roots.push_back(folder);
     return roots;
 }
 
-Toolkit findToolkit(const std::vector<fs::path>& roots) {
+Toolkit findToolkit(const std::vector<fs::path>& roots, int major) {
+    const CudaRelease pinned = pinnedRelease(major);
     std::set<std::string> seen;
     std::vector<ToolkitRoot> distinct;
     for (const fs::path& root : roots)
         if (seen.insert(canonicalName(root)).second)
-            distinct.emplace_back(root);
+            distinct.emplace_back(root, pinned);
 
-    const std::vector<CudaRelease> releases = releasesIn(distinct);
+    const std::vector<CudaRelease> releases = releasesIn(distinct, major);
     for (const CudaRelease& release : releases)
         if (Toolkit toolkit = ToolkitSearch(distinct, release).run(); toolkit.hasEssentials())
             return toolkit;
-    return ToolkitSearch(distinct, releases.empty() ? pinnedRelease() : releases.front()).run();
+    return ToolkitSearch(distinct, releases.empty() ? pinned : releases.front()).run();
 }
 
 namespace {
 
-const Toolkit& latestToolkit(bool searchesAgain) {
-    static std::mutex mutex;
-    static std::deque<Toolkit> found;  // A build on another thread may still hold an earlier one.
-    const std::lock_guard lock(mutex);
-    if (searchesAgain || found.empty())
-        found.push_back(findToolkit(toolkitRoots()));
-    return found.back();
+struct FoundToolkits {
+    std::mutex mutex;
+    std::deque<Toolkit> ever;  // A build on another thread may still hold an earlier one.
+    std::map<int, const Toolkit*> latest;
+};
+
+FoundToolkits& foundToolkits() {
+    static auto* found = new FoundToolkits;  // An abandoned build may outlive main.
+    return *found;
 }
 
 }  // namespace
 
-const Toolkit& installedToolkit() {
-    return latestToolkit(false);
+const Toolkit& installedToolkit(int major) {
+    if (major == 0) {
+        for (const int known : cudaMajors())
+            if (installedToolkit(known).hasEssentials())
+                return installedToolkit(known);
+        return installedToolkit(cudaMajors().front());
+    }
+    FoundToolkits& found = foundToolkits();
+    const std::lock_guard lock(found.mutex);
+    const Toolkit*& latest = found.latest[major];
+    if (!latest)
+        latest = &found.ever.emplace_back(findToolkit(toolkitRoots(), major));
+    return *latest;
 }
 
 void searchForToolkitAgain() {
-    latestToolkit(true);
+    const std::lock_guard lock(foundToolkits().mutex);
+    foundToolkits().latest.clear();
+}
+
+Remedy fetchRemedy(const CudaRelease& release) {
+    return {.kind = Remedy::Kind::FetchToolkit,
+            .label = fmt::format("Download CUDA {} from NVIDIA", release.version.text()),
+            .value = std::to_string(release.version.major)};
+}
+
+std::string fetchCommand(const CudaRelease& release) {
+    return fmt::format("`kernellab fetch --cuda {}`", release.version.major);
 }
 
 }  // namespace kernellab

@@ -51,11 +51,19 @@ fs::path userWheelFolder();
 /// Where to look, in order. KERNELLAB_CUDA, a list with colons, replaces the usual places.
 std::vector<fs::path> toolkitRoots();
 
-/// The first version among the roots whose essential parts are all there, or else the first of any.
-Toolkit findToolkit(const std::vector<fs::path>& roots);
+/// The first version among the roots whose essential parts are all there, or else the first of any. It is of
+/// that major version.
+Toolkit findToolkit(const std::vector<fs::path>& roots, int major);
 
-/// As the last search found it.
-const Toolkit& installedToolkit();
+/// As the last search found it. For 0, that of the most preferred major version that is whole.
+const Toolkit& installedToolkit(int major = 0);
+
+/// The button that gets what that release lacks.
+Remedy fetchRemedy(const CudaRelease& release);
+
+/// "`kernellab fetch --cuda 12`"
+std::string fetchCommand(const CudaRelease& release);
+
 void searchForToolkitAgain();
 
 }  // namespace kernellab

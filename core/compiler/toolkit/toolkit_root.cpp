@@ -14,31 +14,17 @@ FoundPart checkedBinary(const fs::path& path, std::optional<CudaVersion> version
     return {.path = path, .version = version, .damagedFile = isWholeBinary(path) ? fs::path() : path};
 }
 
-/// One release of each major version, which has the names that all of them share.
-std::vector<CudaRelease> majorReleases() {
-    std::vector<CudaRelease> majors;
-    for (const CudaRelease& release : cudaReleases())
-        if (majors.empty() || majors.back().version.major != release.version.major)
-            majors.push_back(release);
-    return majors;
-}
-
 }  // namespace
 
-ToolkitRoot::ToolkitRoot(const fs::path& root) : folders_{root} {
+ToolkitRoot::ToolkitRoot(const fs::path& root, const CudaRelease& release) : folders_{root} {
     // conda has its headers only there. A toolkit may also have targets for other processors.
     for (const fs::path& target : entriesOf(root / "targets"))
         if (!isFile(root / "include/cuda_runtime_api.h"))
             folders_.insert(folders_.end() - 1, target);
-    for (const CudaRelease& release : majorReleases()) {
-        for (const std::string& folder : release.wheelFolders)
-            folders_.push_back(root / folder);
-        if (!nvrtc_)
-            nvrtc_ = findNvrtc(release);
-        if (!jitLink_)
-            jitLink_ = findJitLink(release);
-    }
-
+    for (const std::string& folder : release.wheelFolders)
+        folders_.push_back(root / folder);
+    nvrtc_ = findNvrtc(release);
+    jitLink_ = findJitLink(release);
     version_ = readRuntimeVersion();
     if (!version_ && !versions().empty())
         version_ = versions().front();
@@ -76,8 +62,7 @@ std::optional<CudaVersion> ToolkitRoot::readRuntimeVersion() const {
     const auto number = parseInteger(trim(between(head, "#define CUDART_VERSION", "\n")));
     if (!number)
         return std::nullopt;
-    return CudaVersion{.major = static_cast<int>(*number / 1000),
-                       .minor = static_cast<int>(*number % 1000 / 10)};
+    return CudaVersion::ofNumber(static_cast<int>(*number));
 }
 
 /// Its version is in the name of the library of built-ins beside it. To ask it would be to load it.

@@ -16,7 +16,8 @@ struct FoundPart {
 /// pip mixes versions in one folder, so each part that shows its own version is asked for it.
 class ToolkitRoot {
 public:
-    explicit ToolkitRoot(const fs::path& root);
+    /// It sees the libraries and the wheels of the major version of `release`.
+    ToolkitRoot(const fs::path& root, const CudaRelease& release);
 
     /// Of NVRTC, the runtime and nvJitLink, as far as they are here.
     std::vector<CudaVersion> versions() const;

@@ -45,6 +45,10 @@ bool isBlockBarrier(const ptx::Instruction& instruction) {
            !contains(instruction.opcode, ".warp");
 }
 
+bool isMeetingOfThreads(const ptx::Instruction& instruction) {
+    return isBlockBarrier(instruction) || isWarpCollective(instruction);
+}
+
 bool isPlainBarrier(const ptx::Instruction& instruction) {
     const std::size_t id = isReducingBarrier(instruction) ? 1 : 0;
     return !contains(instruction.opcode, ".arrive") && !contains(instruction.opcode, ".cluster") &&

@@ -8,6 +8,9 @@ namespace kernellab {
 constexpr std::size_t kPlaceArguments = 4;
 
 bool isBlockBarrier(const ptx::Instruction& instruction);
+/// A barrier of the block, or an operation of the warp.
+bool isMeetingOfThreads(const ptx::Instruction& instruction);
+
 /// __syncthreads and its reducing forms.
 bool isPlainBarrier(const ptx::Instruction& instruction);
 

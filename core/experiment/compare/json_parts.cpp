@@ -18,7 +18,8 @@ Json deviceJson(const DeviceInfo& device) {
             {"kind", device.kind == DeviceKind::Gpu ? "gpu" : "cpu"},
             {"arch", Arch{device.sm}.name()},
             {"memory_bytes", device.memoryBytes},
-            {"driver", device.driver}};
+            {"driver", device.driver},
+            {"index", device.index}};
 }
 
 Json rowJson(const Row& row) {

@@ -71,9 +71,11 @@ Status Referee::verify() {
     KL_CHECK(Status(loaded));
     for (const Strategy& strategy : contest_.strategies) {
         Row row{.strategy = strategy.name, .params = params_};
-        if (!strategy.whyNot.empty()) {
+        row.reason = strategy.canRun() && venue_.device.hasWatchdog
+                         ? whyTooLongForWatchdog(strategy, referenceUs_)
+                         : strategy.whyNot;
+        if (!row.reason.empty()) {
             row.state = Row::State::NotApplicable;
-            row.reason = strategy.whyNot;
         } else if (!strategy.whyNotBuilt.empty()) {
             judge_.failRow(strategy, {error("compiler"_id, strategy.whyNotBuilt)}, row);
         } else if (const auto failure = observed_.failed.find(strategy.name);
@@ -123,6 +125,7 @@ Status Referee::verifyReference(Row& row) {
     request.checks = contest_.checks;
     KL_ASSIGN(protocol::Outcome outcome, execute(request));
     judge_.takeReference(outcome);
+    referenceUs_ = outcome.timing ? outcome.timing->wallUs : 0;
     takeRun(reference, outcome, row);
     row.kernelTimes = observed_.kernelTimes;
     return repeatReference(1);
@@ -177,6 +180,9 @@ Status Referee::verifyRival(const Strategy& strategy, Row& row) {
     }
     request.compareWith = kReferenceStrategy;
     request.keepAs = request.loopName = strategy.name;
+    // There the grid barrier has fences, after which the checker would follow each of the step's atomics.
+    request.skipsChecks =
+        strategy.schedule.launches[0].shrinksToFit && contest_.program->options.arch.sm < 70;
     KL_ASSIGN(protocol::Outcome outcome, execute(request));
     if (!outcome.mismatches.empty() && venue_.device.kind == DeviceKind::Gpu &&
         !std::exchange(hasRepeatedMore_, true))

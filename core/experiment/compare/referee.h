@@ -63,6 +63,7 @@ private:
     std::string printed_;
     std::string running_;  // The strategy to blame for a failure.
     double roundSeconds_ = 0;
+    double referenceUs_ = 0;
     bool hasRepeatedMore_ = false;
 };
 

@@ -1,7 +1,10 @@
 #include "core/experiment/compare/step_facts.h"
 
 #include "core/compiler/program/compiler.h"
+#include "core/experiment/compare/block_in_turn.h"
+#include "core/experiment/compare/divergence.h"
 #include "core/experiment/compare/step_function.h"
+#include "core/experiment/compare/without_launches.h"
 
 #include <algorithm>
 
@@ -35,10 +38,23 @@ std::string whyNoBodies(const Program& program, const Loop& loop) {
     return {};
 }
 
+/// Below sm_70, a warp's threads must come to a barrier or a warp operation together.
+bool splitsWarpAtMeeting(const Program& program, const Launch& launch, bool isReshaped) {
+    const ptx::Function& kernel = *program.units[homeOf(program, launch.kernel)]->module.find(launch.kernel);
+    const bool hasIdleLanes = isReshaped && volume(launch.block) % 32 != 0 &&
+                              std::ranges::any_of(kernel.instructions, isMeetingOfThreads);
+    return program.options.arch.sm < 70 &&
+           (hasIdleLanes || mayLeaveBefore(kernel, isMeetingOfThreads, launch.block[0] % 32 == 0));
+}
+
 std::string whyNoBlocks(const Program& program, const Loop& loop) {
     for (const Launch& launch : loop.launches)
         if (std::string why = whyNotBlockByBlock(program, launch.kernel, hasMixedBlocks(loop)); !why.empty())
             return why;
+    for (const Launch& launch : loop.launches)
+        if (splitsWarpAtMeeting(program, launch, hasMixedBlocks(loop)))
+            return "Part of a warp may return before a barrier or a warp operation. Below sm_70, it cannot "
+                   "wait for the rest elsewhere.";
     return whyNoBodies(program, loop);
 }
 
@@ -46,14 +62,15 @@ std::string whyNoBlocks(const Program& program, const Loop& loop) {
 
 StepFacts factsOf(const Program& program, const Loop& loop, const std::vector<BufferSpec>& buffers,
                   std::uint32_t loopParameterBytes) {
-    const auto isOfDeviceRuntime = [](const std::string& name) { return name.starts_with("__cudaCDP"); };
     StepFacts step{.loop = loop, .sm = program.options.arch.sm};
     for (const Launch& launch : loop.launches) {
-        step.hasChildren |=
-            std::ranges::any_of(program.references.reachedFrom(launch.kernel), isOfDeviceRuntime);
+        step.hasChildren |= needsDeviceRuntime(program, launch.kernel);
         step.hasGridBarrier |= launch.isCooperative;
         step.readsElements |= !launch.elementsRead().empty();
     }
+    step.usesOldRuntime = std::ranges::any_of(program.options.defines, [](const std::string& define) {
+        return define.starts_with("CUDA_FORCE_CDP1_IF_SUPPORTED");
+    });
     step.hasLargeZero = blocksForClearing(loop, buffers) > 0;
     step.whyNoCode = whyNoCode(program, loop, loopParameterBytes);
     step.whyNoParent = whyNoParent(program, step);

@@ -4,10 +4,19 @@
 
 namespace kernellab {
 
+/// What the device and its driver can do.
+struct Abilities {
+    bool whileNodes = true;  // And programmatic launches in graphs.
+    bool cooperativeLaunch = true;
+    bool deviceLaunches = true;  // Not under MPS.
+};
+
 /// What decides whether a strategy applies to a loop, and in which form. An empty reason means that it can.
 struct StepFacts {
     const Loop& loop;
     int sm = 0;
+    Abilities abilities{};
+    bool usesOldRuntime = false;  // It has no tail launches.
     bool hasChildren = false;
     bool hasGridBarrier = false;
     bool readsElements = false;

@@ -5,11 +5,13 @@
 #include "core/experiment/compare/schedules.h"
 #include "core/experiment/compare/strategy_build.h"
 #include "core/experiment/compare/strategy_table.h"
+#include "core/experiment/compare/without_launches.h"
 #include "core/experiment/compare/written_variables.h"
 #include "core/experiment/plan/module_image.h"
 #include "core/experiment/plan/types.h"
 
 #include <algorithm>
+#include <fmt/core.h>
 
 namespace kernellab {
 namespace {
@@ -89,6 +91,17 @@ void addVariablesAndOutputs(const Program& own, Contest& contest) {
 
 }  // namespace
 
+std::string whyTooLongForWatchdog(const Strategy& strategy, double referenceUs) {
+    // Watchdogs allow two to five seconds, and a loop on the device can take several times the host's time.
+    constexpr double kSafeUs = 500'000;
+    const bool isOneKernel = !isOwnParent(strategy.name) && strategy.schedule.drive == Drive::InOrder;
+    if (!isOneKernel || referenceUs < kSafeUs)
+        return {};
+    return fmt::format("It is one kernel for all steps, which took the host {:.1f} s, and this GPU's display "
+                       "ends long kernels. Use fewer steps.",
+                       referenceUs / 1e6);
+}
+
 std::vector<std::string> strategyNames(const PlanInputs& inputs, const Params& params) {
     const Result<Plan> plan = makePlan({inputs.experiment, inputs.program, false}, params);
     if (!plan || !plan->loop)
@@ -101,14 +114,19 @@ std::vector<std::string> strategyNames(const PlanInputs& inputs, const Params& p
     return names;
 }
 
-Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params) {
+Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params, const Abilities& abilities) {
     KL_ASSIGN(Plan draft, makePlan({inputs.experiment, inputs.program, false}, params));
     const std::size_t ofPlan = draft.buffers.size();
     const LoopParameter parameter(*draft.loop, draft.buffers);
-    const StepFacts step = factsOf(inputs.program, *draft.loop, draft.buffers, parameter.bytes());
+    StepFacts step = factsOf(inputs.program, *draft.loop, draft.buffers, parameter.bytes());
+    step.abilities = abilities;
     std::vector<Recipe> recipes;
     for (const StrategyKind& kind : strategyKinds())
-        recipes.push_back({.kind = kind, .form = kind.form(step), .whyNot = kind.whyNot(step)});
+        recipes.push_back({.kind = kind,
+                           .form = kind.form(step),
+                           .whyNot = kind.launcher == Launcher::Device && !abilities.deviceLaunches
+                                         ? kWhyNoDeviceLaunches
+                                         : kind.whyNot(step)});
 
     Contest contest;
     contest.program = buildWhatCanBe({inputs.program, *draft.loop, draft.buffers, parameter}, recipes);
@@ -128,6 +146,12 @@ Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params) {
         contest.strategies.push_back(
             strategyFrom(recipe, {*contest.program, contest.loop, contest.buffers, parameter}));
     std::ranges::move(ownParents(plan, *contest.program), std::back_inserter(contest.strategies));
+    if (!abilities.deviceLaunches) {
+        for (Strategy& strategy : contest.strategies)
+            if (isOwnParent(strategy.name))
+                strategy.whyNot = kWhyNoDeviceLaunches;
+        contest.program = withoutDeviceLaunches(*contest.program);
+    }
     return contest;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/experiment/compare/step_facts.h"
 #include "core/experiment/plan/plan.h"
 
 namespace kernellab {
@@ -13,6 +14,9 @@ struct Strategy {
 
     bool canRun() const { return whyNot.empty() && whyNotBuilt.empty(); }
 };
+
+/// Why a display's watchdog might end a strategy, given the time of the reference. Empty if it would not.
+std::string whyTooLongForWatchdog(const Strategy& strategy, double referenceUs);
 
 /// Every way to run a plan's loop, in one module.
 struct Contest {
@@ -32,6 +36,7 @@ struct Contest {
 std::vector<std::string> strategyNames(const PlanInputs& inputs, const Params& params);
 
 /// `inputs.experiment` must have a loop.
-Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params);
+Result<Contest> prepareContest(const PlanInputs& inputs, const Params& params,
+                               const Abilities& abilities = {});
 
 }  // namespace kernellab

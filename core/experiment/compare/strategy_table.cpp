@@ -52,6 +52,8 @@ std::string whyNoGraph(const StepFacts& step) {
 std::string whyNotProgrammatic(const StepFacts& step) {
     return firstReason(
         {reasonIf(step.sm < 90, "Programmatic launch needs sm_90 or later."),
+         reasonIf(!step.abilities.whileNodes,
+                  "Programmatic launches in a graph need a driver for CUDA 12.3 (545) or later."),
          reasonIf(step.hasChildren,
                   "The wait of a programmatic launch is not promised to cover a step's children."),
          reasonIf(step.hasGridBarrier, "The step has a grid barrier, so all of it must start at once."),
@@ -74,7 +76,8 @@ std::string whyNotReplayed(const StepFacts& step) {
 std::string whyNoWhileNode(const StepFacts& step) {
     const auto hasChangingGrid = [](const Launch& launch) { return !launch.gridSlots.empty(); };
     return firstReason(
-        {reasonIf(step.hasChildren, "A step that launches children cannot stand in a WHILE node."),
+        {reasonIf(!step.abilities.whileNodes, "A WHILE node needs a driver for CUDA 12.3 (545) or later."),
+         reasonIf(step.hasChildren, "A step that launches children cannot stand in a WHILE node."),
          reasonIf(std::ranges::any_of(step.loop.launches, hasChangingGrid),
                   "The grids of a WHILE node's body are fixed, and this loop's change."),
          reasonIf(step.readsElements,
@@ -85,7 +88,8 @@ std::string whyNoWhileNode(const StepFacts& step) {
 std::string whyNotCooperative(const StepFacts& step) {
     const auto isHuge = [](const Launch& launch) { return volume(launch.grid) > INT32_MAX; };
     return firstReason(
-        {reasonIf(step.hasChildren, "A step that launches children cannot be part of a cooperative launch."),
+        {reasonIf(!step.abilities.cooperativeLaunch, "This GPU has no cooperative launch."),
+         reasonIf(step.hasChildren, "A step that launches children cannot be part of a cooperative launch."),
          step.whyNoParent, step.whyNoBlocks,
          reasonIf(std::ranges::any_of(step.loop.launches, isHuge), "The step has too many blocks.")});
 }
@@ -98,11 +102,13 @@ std::string whyNoDeviceLoop(const StepFacts& step) {
 }
 
 std::string whyNoTailChain(const StepFacts& step) {
-    return step.whyNoParent;
+    return firstReason(
+        {step.whyNoParent,
+         reasonIf(step.usesOldRuntime, "CUDA_FORCE_CDP1_IF_SUPPORTED takes tail launches away.")});
 }
 
 std::string whyNotChunked(const StepFacts& step) {
-    return firstReason({step.whyNoParent, whyNotAhead(step)});
+    return firstReason({whyNoTailChain(step), whyNotAhead(step)});
 }
 
 constexpr std::string_view kGraphs = "graphs";

@@ -38,7 +38,7 @@ Result<ModuleImage> moduleImage(const Program& program, const DeviceInfo& device
     // A trace's records must start as zeros too.
     image.hasVariables =
         !variablesAsBuffers(program).empty() || contains(program.units[0]->output.ptx, kRecordsVariable);
-    for (const char* allocator : {"malloc", "__cudaCDP2Malloc"})
+    for (const char* allocator : {"malloc", "__cudaCDP2Malloc", "cudaMalloc"})
         if (const Symbol* symbol = program.findSymbol(allocator))
             image.usesHeap |= !symbol->isInternal;
     return image;

@@ -4,6 +4,7 @@
 #include "core/base/text/demangle.h"
 #include "core/base/text/strings.h"
 #include "core/base/text/text_edits.h"
+#include "core/code/ptx/device_runtime.h"
 #include "core/compiler/program/builder.h"
 #include "core/compiler/program/compiler.h"
 #include "core/experiment/trace/low_level_launches.h"
@@ -19,21 +20,19 @@ namespace kernellab {
 
 namespace {
 
-constexpr const char* kPeekFunction = "__cudaCDP2PeekAtLastError";
 constexpr std::size_t kMaxDeviceParameterBytes = 4096;
 constexpr std::size_t kMaxParameterBytes = 32764;
 
-bool callsRuntime(const ptx::Instruction& instruction, std::string_view name) {
-    const ptx::Operand* callee = ptx::calleeOf(instruction);
-    return callee && callee->name.starts_with(name);
+std::string peekFunctionOf(const Unit& unit) {
+    return ptx::runtimeSymbolIn(unit.module, "PeekAtLastError");
 }
 
 bool requestsBuffer(const ptx::Instruction& instruction) {
-    return callsRuntime(instruction, "__cudaCDP2GetParameterBufferV2");
+    return ptx::runtimeCallOf(instruction).starts_with("GetParameterBufferV2");
 }
 
 bool issuesLaunch(const ptx::Instruction& instruction) {
-    return callsRuntime(instruction, "__cudaCDP2LaunchDeviceV2");
+    return ptx::runtimeCallOf(instruction).starts_with("LaunchDeviceV2");
 }
 
 std::string operandText(const ptx::Operand& operand) {
@@ -143,7 +142,7 @@ private:
                fmt::format(
                    "{{ setp.ne.u64 %kl_p, %kl_w, 0; @%kl_p bra $kl_granted; {{ .param .b32 why; call (why), "
                    "{}, (); ld.param.b32 %kl_a, [why]; }} {}bra $kl_done; $kl_granted: {}$kl_done: }}",
-                   kPeekFunction, countFailure(hostLaunches_.has_value()),
+                   peekFunctionOf(flow_.unit), countFailure(hostLaunches_.has_value()),
                    hostLaunches_ ? passRecordIndex(index, result_.sites.back().child) : "");
     }
 
@@ -184,15 +183,16 @@ std::string declarations(const Program& program, const Unit& unit, const Instrum
                             ".shared .align 4 .u32 {5};",
                             linkage, kRecordsVariable, kRecordCount * sizeof(DeviceRecord), kEndsVariable,
                             kEndArrays * kRecordCount, kSelfVariable);
-    if (contains(unit.output.ptx, "__cudaCDP2") && !unit.module.find(kPeekFunction))
-        text += fmt::format(" .extern .func (.param .b32 result) {}();", kPeekFunction);
+    if (ptx::usesDeviceRuntime(unit.module) && !unit.module.find(peekFunctionOf(unit)))
+        text += fmt::format(" .extern .func (.param .b32 result) {}();", peekFunctionOf(unit));
     return text + " ";
 }
 
 bool launchesThroughHelper(const Program& program, ProgramFlow& flows, const std::string& kernel) {
     return std::ranges::any_of(program.references.reachedFrom(kernel), [&flows](const std::string& name) {
         const FunctionFlow* helper = flows.find(name);
-        return name == kLowLevelLaunch || (helper && !helper->function.isKernel && !helper->launches.empty());
+        return ptx::runtimeCallOf(name) == kLowLevelLaunch ||
+               (helper && !helper->function.isKernel && !helper->launches.empty());
     });
 }
 
@@ -255,8 +255,9 @@ Result<Instrumented> instrument(const Program& program, Instrumented result) {
 }  // namespace
 
 bool launchesChildren(const Program& program) {
-    return std::ranges::any_of(program.units,
-                               [](const auto& unit) { return contains(unit->output.ptx, kLowLevelLaunch); });
+    return std::ranges::any_of(program.units, [](const auto& unit) {
+        return contains(unit->output.ptx, ptx::runtimeSymbolIn(unit->module, kLowLevelLaunch));
+    });
 }
 
 std::uint32_t recordParameterOffset(std::size_t parameterBytes) {

@@ -1,5 +1,6 @@
 #include "core/experiment/trace/low_level_launches.h"
 
+#include "core/code/ptx/device_runtime.h"
 #include "core/experiment/trace/record_code.h"
 #include "core/runner/protocol/device_records.h"
 
@@ -10,7 +11,7 @@
 namespace kernellab {
 namespace {
 
-constexpr std::string_view kBufferRequest = "__cudaCDP2GetParameterBuffer";
+constexpr std::string_view kBufferRequest = "GetParameterBuffer";
 constexpr std::string_view kRoomyRequest = "__internal_kl_request";
 
 std::string requestHead(std::string_view name) {
@@ -25,19 +26,19 @@ std::string launchHead(std::string_view name) {
 }
 
 /// Asks for %kl_t bytes aligned to %kl_own, and leaves them in %kl_w.
-std::string requestBuffer() {
+std::string requestBuffer(const Unit& unit) {
     return fmt::format(
         "{{ .param .b64 a; .param .b64 b; .param .b64 r; st.param.b64 [a], %kl_own; st.param.b64 [b], "
         "%kl_t; call (r), {}, (a, b); ld.param.b64 %kl_w, [r]; }} ",
-        kBufferRequest);
+        ptx::runtimeSymbolIn(unit.module, kBufferRequest));
 }
 
 /// With room for the record's index after the arguments.
-std::string roomyRequest() {
+std::string roomyRequest(const Unit& unit) {
     return fmt::format(
         "{} {{ {} ld.param.b64 %kl_own, [alignment]; ld.param.b64 %kl_t, [size]; add.u64 %kl_t, %kl_t, 8; "
         "{}st.param.b64 [result], %kl_w; ret; }}\n",
-        requestHead(kRoomyRequest), kRecordRegisters, requestBuffer());
+        requestHead(kRoomyRequest), kRecordRegisters, requestBuffer(unit));
 }
 
 std::string copyWords(std::string_view from, std::string_view store, std::string_view to, std::size_t offset,
@@ -68,13 +69,14 @@ std::string recordLaunch(const Unit& unit, std::size_t hostLaunches) {
            "cvt.u64.u32 %kl_t, %kl_a; or.b64 %kl_t, %kl_t, %kl_w; setp.ne.u64 %kl_p, %kl_t, 0; @%kl_p bra "
            "$kl_has; "
            "mov.u64 %kl_own, 4; mov.u64 %kl_t, 4; " +
-           requestBuffer() +
+           requestBuffer(unit) +
            "$kl_has: setp.ne.u64 %kl_p, %kl_w, 0; setp.ne.and.u32 %kl_p, %kl_a, -1, %kl_p; cvt.u64.u32 "
            "%kl_t, %kl_a; "
            "add.u64 %kl_t, %kl_t, %kl_w; @%kl_p st.u32 [%kl_t], %kl_b; ";
 }
 
-std::string watchedLaunch(const std::string& name, std::size_t site, const std::string& recording) {
+std::string watchedLaunch(const Unit& unit, const std::string& name, std::size_t site,
+                          const std::string& recording) {
     const std::string call =
         "{ .param .b64 k; .param .b64 b; .param .align 4 .b8 g[12]; .param .align 4 .b8 t[12]; .param .b32 "
         "d; "
@@ -85,7 +87,7 @@ std::string watchedLaunch(const std::string& name, std::size_t site, const std::
         fmt::format(
             "ld.param.b64 %kl_t, [stream]; st.param.b64 [s], %kl_t; call (r), {}, (k, b, g, t, d, s); "
             "ld.param.b32 %kl_a, [r]; }} ",
-            kLowLevelLaunch);
+            ptx::runtimeSymbolIn(unit.module, kLowLevelLaunch));
     return fmt::format(
         "{} {{ {} mov.u32 %kl_site, {}; ld.param.b64 %kl_w, [buffer]; {}{}setp.eq.u32 %kl_p, %kl_a, 0; "
         "@%kl_p bra $kl_done; {}$kl_done: st.param.b32 [result], %kl_a; ret; }}\n",
@@ -95,8 +97,7 @@ std::string watchedLaunch(const std::string& name, std::size_t site, const std::
 }  // namespace
 
 bool isLowLevelLaunch(const ptx::Instruction& instruction) {
-    const ptx::Operand* callee = ptx::calleeOf(instruction);
-    return callee && callee->name == kLowLevelLaunch;
+    return ptx::runtimeCallOf(instruction) == kLowLevelLaunch;
 }
 
 std::string watchLowLevelLaunches(const Unit& unit, std::optional<std::size_t> hostLaunches,
@@ -109,24 +110,26 @@ std::string watchLowLevelLaunches(const Unit& unit, std::optional<std::size_t> h
     };
     std::string prototypes;
     std::string bodies;
+    const std::string request = ptx::runtimeSymbolIn(unit.module, kBufferRequest);
     const bool growsBuffers =
-        hostLaunches && (unit.module.find(kLowLevelLaunch) || unit.module.find(kBufferRequest));
+        hostLaunches &&
+        (unit.module.find(ptx::runtimeSymbolIn(unit.module, kLowLevelLaunch)) || unit.module.find(request));
     if (growsBuffers) {
         prototypes += requestHead(kRoomyRequest) + "; ";
-        if (!unit.module.find(kBufferRequest))
-            prototypes += ".extern " + requestHead(kBufferRequest) + "; ";
-        bodies += roomyRequest();
+        if (!unit.module.find(request))
+            prototypes += ".extern " + requestHead(request) + "; ";
+        bodies += roomyRequest(unit);
     }
     for (const ptx::Function& function : unit.module.functions) {
         for (const ptx::Instruction& call : function.instructions) {
-            if (growsBuffers && ptx::calleeOf(call) && ptx::calleeOf(call)->name == kBufferRequest)
+            if (growsBuffers && ptx::runtimeCallOf(call) == kBufferRequest)
                 redirect(call, kRoomyRequest);
             if (!isLowLevelLaunch(call))
                 continue;
             const std::string name = fmt::format("__internal_kl_launch{}", result.sites.size());
             redirect(call, name);
             prototypes += launchHead(name) + "; ";
-            bodies += watchedLaunch(name, result.sites.size(),
+            bodies += watchedLaunch(unit, name, result.sites.size(),
                                     hostLaunches ? recordLaunch(unit, *hostLaunches) : "");
             const Location where = ptx::userLocation(unit.module, call.place, unit.userFiles);
             result.sites.push_back({{where.file, where.line}, {}});

@@ -5,7 +5,7 @@
 
 namespace kernellab {
 
-constexpr std::string_view kLowLevelLaunch = "__cudaCDP2LaunchDevice";
+constexpr std::string_view kLowLevelLaunch = "LaunchDevice";
 
 /// A call of cudaLaunchDevice, which names its kernel only once the arguments have been written.
 bool isLowLevelLaunch(const ptx::Instruction& instruction);

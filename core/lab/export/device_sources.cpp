@@ -3,6 +3,7 @@
 #include "core/analysis/listing/listing.h"
 #include "core/base/text/demangle.h"
 #include "core/base/text/strings.h"
+#include "core/code/ptx/device_runtime.h"
 #include "core/compiler/program/compiler.h"
 #include "core/experiment/trace/instrument.h"
 
@@ -142,10 +143,9 @@ Result<DeviceSources> addDeviceSources(const Subject& subject, const PlacedSourc
     const LoopCode& code = subject.code;
     DeviceSources sources{
         .files = {}, .flags = flagsOf(program.options), .includeFolders = placed.includeFolders};
-    sources.needsDeviceLink = program.units.size() > 1 || launchesChildren(program) ||
-                              contains(code.kernels, "<<<") ||
-                              contains(code.kernels, "cudaGraphSetConditional") ||
-                              contains(program.units[0]->output.ptx, "__cudaCDP");
+    sources.needsDeviceLink =
+        program.units.size() > 1 || launchesChildren(program) || contains(code.kernels, "<<<") ||
+        contains(code.kernels, "cudaGraphSetConditional") || ptx::usesDeviceRuntime(program.units[0]->module);
     const std::set<std::size_t> included = unitsToInclude(work);
     const std::string top = inclusion(program, placed, included) +
                             clearOfMacros(work, code.kernels + (code.loadsCubin ? "" : code.host)) + "\n" +

@@ -22,6 +22,8 @@ std::vector<std::string> labArguments(const Subject& subject, const PlacedSource
             0)
             words.push_back(placed.originals[index]);
     words.insert(words.end(), {"--arch", options.arch.name(), "--std", options.standard});
+    if (options.cuda != cudaMajors().front())
+        words.insert(words.end(), {"--cuda", std::to_string(options.cuda)});
     for (const auto& [isOn, flag] : {std::pair(options.debugInfo, "-G"), {options.fastMath, "--fast-math"}})
         if (isOn)
             words.emplace_back(flag);
@@ -105,7 +107,7 @@ void addGuide(const Subject& subject, const PlacedSources& placed, const std::ve
     files["check.py"] = checkScript(subject, placed, commands.back());
     const char* loopFile = subject.target == ExportTarget::Driver ? "loop.cpp" : "loop.cu";
     std::string text =
-        fmt::format("# Exported from Kernel Lab\n\n{}\n\nWith CUDA 13's nvcc on the path, in this "
+        fmt::format("# Exported from Kernel Lab\n\n{}\n\nWith CUDA {}'s nvcc on the path, in this "
                     "folder:\n\n```sh\n{}\n```\n\n"
                     "The program takes `NAME=VALUE` for a param, and `--time`. Its buffers start as the run "
                     "settings say, or from "
@@ -115,11 +117,16 @@ void addGuide(const Subject& subject, const PlacedSources& placed, const std::ve
                     "call{}:\n\n    {}\n\n{}",
                     subject.strategy.empty() ? "The experiment's launches, in order."
                                              : kindOfStrategy(subject.strategy).ordering,
-                    join(commands, "\n"), subject.isPython() ? "loop.py" : loopFile,
+                    subject.build.cuda, join(commands, "\n"), subject.isPython() ? "loop.py" : loopFile,
                     subject.target == ExportTarget::PyTorch
                         ? ", which Python calls as `exported.run`, with tensors and without the stream"
                         : "",
                     subject.code.signature, contractOf(subject));
+    if (const auto& packages = installedToolkit(subject.build.cuda).release.condaPackages;
+        packages.contains("nvcc"))
+        text += fmt::format("\n## Getting nvcc\n\nIt comes with NVIDIA's CUDA {} toolkit, and with `conda "
+                            "create -c conda-forge -n cuda {}`.\n",
+                            subject.build.cuda, packages.at("nvcc"));
     if (subject.code.additions)
         text += howToMakeThePtxAgain(subject, placed);
     files["README.md"] = text;

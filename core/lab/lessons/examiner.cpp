@@ -74,12 +74,13 @@ Examiner::Attempt Examiner::attemptWith(Session& session, const RunOptions& opti
             {.device = isOnCpu ? DeviceChoice::Cpu : DeviceChoice::Auto,
              .timeoutSeconds = options.timeoutSeconds,
              .measureSeconds = 0,
-             .remote = options.remote}};
+             .remote = options.remote,
+             .gpu = options.gpu}};
 }
 
-BuildRequest Examiner::requestFor(const SourceFile& source, int sm) const {
+BuildRequest Examiner::requestFor(const SourceFile& source, const GpuTarget& gpu) const {
     BuildRequest request{
-        .sources = {source}, .overrides = {.buildSeconds = buildSeconds}, .gpuSm = sm, .isExamined = true};
+        .sources = {source}, .overrides = {.buildSeconds = buildSeconds}, .gpu = gpu, .isExamined = true};
     if (!lesson_.folder.empty())
         request.overrides.includeFolders = {lesson_.folder.string()};
     if (!lesson_.check.usesOwnSettings)
@@ -87,10 +88,10 @@ BuildRequest Examiner::requestFor(const SourceFile& source, int sm) const {
     return request;
 }
 
-Result<std::shared_ptr<const Build>> Examiner::buildAnswer(const SourceFile& answer, int sm,
+Result<std::shared_ptr<const Build>> Examiner::buildAnswer(const SourceFile& answer, const GpuTarget& gpu,
                                                            const Control& control) const {
     KL_CHECK(checkSourceLimits(answer));
-    BuildRequest request = requestFor(answer, sm);
+    BuildRequest request = requestFor(answer, gpu);
     request.allowsNvcc = needsNvcc_;
     // The files that a student's own settings name are the lesson's, if it has any.
     const auto isData = [](const fs::path& file) {
@@ -167,10 +168,10 @@ Shortfall Examiner::judge(const AnyReport& report, std::size_t index, const Orde
     return shortfall;
 }
 
-Status Examiner::runSolution(const Attempt& attempt, int sm) {
+Status Examiner::runSolution(const Attempt& attempt, const GpuTarget& gpu) {
     const Location where{(lesson_.folder / "solution.cu").string()};
     const std::shared_ptr<const Build> build =
-        buildExperiment(requestFor({where.file, lesson_.solution->text}, sm), attempt.control.stop);
+        buildExperiment(requestFor({where.file, lesson_.solution->text}, gpu), attempt.control.stop);
     needsNvcc_ = build->program->isFromNvcc();
     models_.clear();
     for (std::size_t index = 0; index < lesson_.check.runs.size(); ++index) {
@@ -212,9 +213,9 @@ Result<Findings> Examiner::prepare(Session& session, const RunOptions& options, 
         warnings_.emplace();
         // The compiler's libraries are loaded here, where nothing limits what may be read.
         if (!lesson_.solution)
-            needsNvcc_ =
-                buildExperiment(requestFor(lesson_.start, device.sm), control.stop)->program->isFromNvcc();
-        return lesson_.solution ? runSolution(attempt, device.sm) : Status();
+            needsNvcc_ = buildExperiment(requestFor(lesson_.start, targetOf(device)), control.stop)
+                             ->program->isFromNvcc();
+        return lesson_.solution ? runSolution(attempt, targetOf(device)) : Status();
     };
     Status status = tryIt();
     if (!status &&
@@ -245,8 +246,8 @@ Mark Examiner::check(Session& session, const SourceFile& answer, const RunOption
         return refused(prepared.error());
     const Attempt attempt = attemptWith(session, options, control);
     const Result<DeviceInfo> device = session.chooseDevice(attempt.options.device, control);
-    const auto built =
-        device.and_then([&](const DeviceInfo& found) { return buildAnswer(answer, found.sm, control); });
+    const auto built = device.and_then(
+        [&](const DeviceInfo& found) { return buildAnswer(answer, targetOf(found), control); });
     if (!built)
         return refused(built.error());
     const Build& build = **built;

@@ -34,13 +34,13 @@ private:
     };
 
     Attempt attemptWith(Session& session, const RunOptions& options, const Control& control) const;
-    BuildRequest requestFor(const SourceFile& source, int sm) const;
-    Result<std::shared_ptr<const Build>> buildAnswer(const SourceFile& answer, int sm,
+    BuildRequest requestFor(const SourceFile& source, const GpuTarget& gpu) const;
+    Result<std::shared_ptr<const Build>> buildAnswer(const SourceFile& answer, const GpuTarget& gpu,
                                                      const Control& control) const;
     AnyReport run(const Attempt& attempt, const Build& build, std::size_t index, const Order& order) const;
     Shortfall judge(const AnyReport& report, std::size_t index, const Order& order) const;
     std::vector<std::string> reasonsOf(const Findings& findings) const;
-    Status runSolution(const Attempt& attempt, int sm);
+    Status runSolution(const Attempt& attempt, const GpuTarget& gpu);
 
     Lesson lesson_;
     std::optional<Findings> warnings_;

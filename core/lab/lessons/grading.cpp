@@ -94,6 +94,7 @@ std::vector<Grade> gradeApart(const std::vector<std::string>& worker, const std:
 void gradeAsWorker(Examiner& examiner, const std::vector<std::string>& files, const RunOptions& options) {
     Session session;
     session.connectTo(options.remote);
+    session.useGpu(options.gpu);
     for (const std::string& file : files) {
         const Json reasons = reasonsAgainst(examiner, session, file, options);
         // A compile that has run out of time goes on until its process ends.

@@ -77,8 +77,9 @@ AnswerReach::AnswerReach(const Lesson& lesson, const SourceFile& answer)
             if (const std::optional<fs::path> file =
                     folder.empty() ? std::nullopt : findFileLoosely(folder, name))
                 hidden_.emplace_back(canonicalName(*file));
-    for (const std::string& folder : installedToolkit().includeFolders())
-        toolkit_.emplace_back(canonicalName(folder));
+    for (const int cuda : cudaMajors())
+        for (const std::string& folder : installedToolkit(cuda).includeFolders())
+            toolkit_.emplace_back(canonicalName(folder));
     // The teacher's own settings may name headers and sources that several lessons share.
     const Experiment settings = parseExperiment(lesson.settings()).value_or(Experiment());
     for (const auto* names : {&settings.includeFolders, &settings.sources})
@@ -154,9 +155,10 @@ Status AnswerReach::check(const SourceFile& answer, const SourceFile& settings,
 
 std::vector<fs::path> AnswerReach::readable() const {
     std::vector<fs::path> paths = toolkit_;
-    const Toolkit& toolkit = installedToolkit();
-    for (const ToolkitPart* library : {&toolkit.nvrtc, &toolkit.nvJitLink, &toolkit.cudadevrt})
-        paths.push_back(fs::path(canonicalName(library->path)).parent_path());
+    for (const int cuda : cudaMajors())
+        for (const ToolkitPart* part : installedToolkit(cuda).parts())
+            if (part->isEssential && !part->path.empty())
+                paths.push_back(fs::path(canonicalName(part->path)).parent_path());
     for (const fs::path& folder : shared_)
         addTree(folder, hidden_, paths);
     for (const fs::path& folder : {own_, lesson_})

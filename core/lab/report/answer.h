@@ -62,6 +62,7 @@ struct ExplainAnswer : Answer {
 struct InspectAnswer : Answer {
     std::optional<Inspection> binary{};
     std::optional<Prediction> prediction{};
+    std::string originOfGpu{};  // A sentence, unless the user named the GPU.
     std::optional<Emitted> emitted{};
 };
 

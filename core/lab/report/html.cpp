@@ -165,8 +165,8 @@ std::string toHtml(const ReportParts& parts) {
         "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport "
         "content='width=device-width'>\n<title>{0}</title>\n<style>{1}</style>\n"
         "<h1>{0}</h1>\n<p>{5:%F %H:%M %Z}. Kernel Lab, with NVRTC {2}: <code>{3}</code></p>\n{4}</html>\n",
-        title, embeddedText("resources/report.css"), nvrtcVersionText().value_or("missing"),
-        htmlText(describeOptions(build)), body, fmt::localtime(std::time(nullptr)));
+        title, embeddedText("resources/report.css"), cudaVersionOf(build), htmlText(describeOptions(build)),
+        body, fmt::localtime(std::time(nullptr)));
 }
 
 }  // namespace kernellab

@@ -5,6 +5,7 @@
 #include "core/experiment/compare/json_parts.h"
 #include "core/experiment/trace/summary.h"
 #include "core/lab/report/trace_formats.h"
+#include <fmt/core.h>
 
 namespace kernellab {
 namespace {
@@ -71,6 +72,8 @@ Json commonJson(const Answer& answer) {
     for (Finding finding : answer.findings)
         if (std::exchange(finding.id, "run-timeout"_id) == "endless-wait"_id)
             json["findings"].push_back(findingJson(finding));
+    if (answer.build)
+        json["cuda"] = cudaVersionOf(*answer.build);
     if (answer.build && !answer.build->proposal.empty())
         json["proposal"] = answer.build->proposal;
     return json;
@@ -223,7 +226,9 @@ std::string toJson(const InspectAnswer& answer) {
     });
     if (const auto& prediction = answer.prediction)
         json["prediction"] = {{"load", prediction->load},
-                              {"lookup", prediction->lookUp.empty() ? Json() : Json(prediction->lookUp)}};
+                              {"lookup", prediction->lookUp.empty() ? Json() : Json(prediction->lookUp)},
+                              {"arch", Arch{prediction->assumed.gpuSm}.name()},
+                              {"driver", fmt::format("{:.1f}", prediction->assumed.driverVersion / 10.0)}};
     if (answer.emitted)
         json[answer.emitted->kind] = answer.emitted->text;
     return dumpJson(json);
@@ -237,6 +242,12 @@ std::string toJson(const DevicesAnswer& answer) {
         return Json{{"name", part->name},
                     {"found", !part->path.empty()},
                     {"path", part->path.empty() ? Json() : Json(part->path.string())}};
+    });
+    json["toolkits"] = arrayOf(cudaMajors(), [](int cuda) {
+        const Toolkit& toolkit = installedToolkit(cuda);
+        return Json{{"version", toolkit.release.version.text()},
+                    {"found", toolkit.hasEssentials()},
+                    {"archs", arrayOf(toolkit.release.sms, [](int sm) { return Json(Arch{sm}.name()); })}};
     });
     json["nvrtc_version"] = answer.nvrtcVersion;
     json["archs"] = arrayOf(answer.sms, [](int sm) {

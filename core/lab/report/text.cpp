@@ -110,7 +110,8 @@ std::string toText(const BuildAnswer& answer) {
         return answer.emitted->text;
     if (!answer.build || hasErrors(answer.findings))
         return {};
-    return fmt::format("Built for {}.\n{}", answer.build->arch.name(),
+    return fmt::format("Built for {} with CUDA {}.\n{}", answer.build->arch.name(),
+                       cudaVersionOf(*answer.build),
                        symbolsAsText(answer.build->program->symbols, answer.allSymbols));
 }
 
@@ -133,9 +134,12 @@ std::string toText(const RunAnswer& answer) {
         text += traceAsText(*report.trace);
     text += valuesText(report);
     if (report.device && !hasErrors(answer.findings))
-        text += fmt::format("Ran {}on the {}{}.\n", report.steps ? counted(*report.steps, "step") + " " : "",
-                            report.device->name,
-                            report.run.ms ? fmt::format(" in {:.3f} ms", *report.run.ms) : "");
+        text += fmt::format("Ran {}on the {}{}{}.\n",
+                            report.steps ? counted(*report.steps, "step") + " " : "", report.device->name,
+                            report.run.ms ? fmt::format(" in {:.3f} ms", *report.run.ms) : "",
+                            answer.build && answer.build->cuda != cudaMajors().front()
+                                ? ", built with CUDA " + cudaVersionOf(*answer.build)
+                                : "");
     return text;
 }
 
@@ -175,7 +179,9 @@ std::string toText(const ExplainAnswer& answer) {
 std::string toText(const InspectAnswer& answer) {
     if (answer.emitted)
         return answer.emitted->text;
-    return answer.binary ? binaryText(*answer.binary, answer.prediction) : "";
+    return answer.binary ? binaryText(*answer.binary, answer.prediction) +
+                               (answer.originOfGpu.empty() ? "" : answer.originOfGpu + "\n")
+                         : "";
 }
 
 std::string toText(const DevicesAnswer& answer) {
@@ -190,10 +196,20 @@ std::string toText(const DevicesAnswer& answer) {
         for (const int sm : answer.sms)
             text += fmt::format("  {:<7} {}\n", Arch{sm}.name(), gpuNames(sm));
     }
+    for (const int cuda : cudaMajors()) {
+        const Toolkit& other = installedToolkit(cuda);
+        if (&other != answer.toolkit)
+            text += fmt::format("\nCUDA {} builds for sm_{} to sm_{}, and needs driver {}. {}.\n",
+                                other.release.version.text(), other.release.sms.front(),
+                                other.release.sms.back(), other.release.firstDriver,
+                                other.hasEssentials() ? "It is installed too"
+                                                      : fetchCommand(other.release) + " gets it");
+    }
     text += answer.devices.empty() ? "\nDevices: none\n" : "\nDevices:\n";
     for (const DeviceInfo& device : answer.devices)
-        text +=
-            fmt::format("  {}: {}\n", device.kind == DeviceKind::Gpu ? "gpu" : "cpu", describeDevice(device));
+        text += fmt::format("  {}: {}\n",
+                            device.kind == DeviceKind::Gpu ? fmt::format("gpu {}", device.index) : "cpu",
+                            describeDevice(device));
     return text;
 }
 

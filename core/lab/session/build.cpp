@@ -28,15 +28,21 @@ Result<BuildOptions> chooseOptions(Build& build) {
     const Overrides& overrides = build.request.overrides;
     const Experiment& experiment = build.experiment;
     BuildOptions options;
-    options.arch = experiment.arch.value_or(Arch{build.request.gpuSm.value_or(kDefaultSm)});
+    TargetWish wish{.arch = experiment.arch, .cuda = overrides.cuda, .gpu = build.request.gpu};
     if (overrides.arch.empty() || toLower(overrides.arch) == "native")
         build.archWhere = experiment.archWhere;
     else if (const auto arch = parseArch(overrides.arch))
-        options.arch = *arch;
+        wish.arch = *arch;
     else
         return fail("unsupported-arch"_id,
                     fmt::format("'{}' is not the name of an arch, such as sm_90.", overrides.arch));
-    build.arch = options.arch;
+    const BuildTarget target = chooseTarget(wish);
+    build.arch = options.arch = target.arch;
+    build.cuda = options.cuda = target.cuda;
+    append(build.findings, checkArch(wish, build.archWhere));
+    if (const Status served = wish.gpu && !hasErrors(build.findings) ? checkServed(*wish.gpu) : Status();
+        !served)
+        append(build.findings, withSeverity(served.error(), Severity::Note));
 
     const auto standard = overrides.standard.empty() ? experiment.standard.value_or(options.standard)
                                                      : parseStandard(overrides.standard);
@@ -182,7 +188,10 @@ Result<std::vector<KnownLaunch>> checkBlock(Build& build) {
 }
 
 void addRuleFindings(Build& build, const std::vector<KnownLaunch>& known) {
-    const Findings found = applySourceRules(*build.program, known);
+    // The rules know nothing of a kernel that waits, as one may under the old device runtime.
+    const Findings found = build.program->findSymbol("cudaDeviceSynchronize")
+                               ? Findings()
+                               : applySourceRules(*build.program, known);
     // The compiler warns of some leaks too, in its own words.
     std::erase_if(build.findings, [&found](const Finding& finding) {
         return finding.id == "local-pointer-to-child"_id && finding.severity == Severity::Warning &&
@@ -218,14 +227,14 @@ Status buildAsFarAsPossible(Build& build, const std::stop_token& stop) {
     if (experiment)
         build.experiment = std::move(*experiment);
     if (build.request.overrides.arch.empty())
-        append(build.findings, takeArchOfScript(first, build.request.gpuSm, build.experiment));
+        append(build.findings,
+               takeArchOfScript(first, {.cuda = build.request.overrides.cuda, .gpu = build.request.gpu},
+                                build.experiment));
 
     KL_ASSIGN(const BuildOptions options, chooseOptions(build));
-    KL_ASSIGN(const std::vector<int> supported, supportedSms());
-    append(build.findings, checkArch(options.arch, supported, build.request.gpuSm, build.archWhere));
-    if (experiment && hasErrors(build.findings))
+    if ((experiment && hasErrors(build.findings)) || hasFinding(build.findings, "unsupported-arch"_id))
         return {};
-
+    KL_CHECK(installedToolkit(options.cuda).nvrtc.require());
     KL_ASSIGN(std::vector<SourceFile> sources, gatherSources(build));
     sources[0].text = withoutBlock(sources[0].text);
     compileAroundBadNames(build, sources, options, stop);
@@ -244,6 +253,10 @@ Status buildHostAndDevice(Build& build, const std::stop_token& stop) {
     KL_CHECK(checkSourceLimits(build.request.sources.at(0)));
     KL_ASSIGN(build.experiment, parseExperiment(build.request.sources[0]));
     KL_ASSIGN(const BuildOptions options, chooseOptions(build));
+    std::erase_if(build.findings,
+                  [](const Finding& finding) { return finding.id == "virtual-arch-no-cubin"_id; });
+    if (hasErrors(build.findings))
+        return {};
     KL_ASSIGN(const std::vector<SourceFile> sources, gatherSources(build));
     KL_ASSIGN(build.whole, buildWholeProgram(sources, options, {kRegisterFunction, kOldWaitFunction}, stop));
     build.program = build.whole->device;
@@ -325,12 +338,18 @@ void Build::setCounting(Instrumented counting) {
     std::call_once(isCounting_, [&] { counting_ = std::move(counting); });
 }
 
+std::string cudaVersionOf(const Build& build) {
+    return installedToolkit(build.cuda).release.version.text();
+}
+
 std::string describeOptions(const Build& build) {
     const BuildOptions& options = build.program->options;
     std::string text = fmt::format("--arch {} --std {}{}{}", options.arch.name(), options.standard,
                                    options.rdc ? "" : " --no-rdc", options.devrt ? "" : " --no-devrt");
     text += fmt::format("{}{}{}", options.debugInfo ? " -G" : "", options.fastMath ? " --fast-math" : "",
                         options.lto ? " --lto" : "");
+    if (options.cuda != 0 && options.cuda != cudaMajors().front())
+        text += fmt::format(" --cuda {}", options.cuda);
     if (options.maxRegisters > 0)
         text += fmt::format(" --max-registers {}", options.maxRegisters);
     for (const std::string& define : options.defines)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compiler/program/whole_program.h"
+#include "core/compiler/toolkit/choice.h"
 #include "core/experiment/plan/plan.h"
 #include "core/experiment/trace/instrument.h"
 
@@ -23,12 +24,13 @@ struct Overrides {
     bool lto = false;
     int maxRegisters = 0;
     double buildSeconds = 300;
+    int cuda = 0;  // The toolkit's major version. 0 for the one that suits.
 };
 
 struct BuildRequest {
     std::vector<SourceFile> sources;  // The first holds the TOML block.
     Overrides overrides{};
-    std::optional<int> gpuSm{};            // The default arch.
+    std::optional<GpuTarget> gpu{};        // Decides the default arch and toolkit.
     std::vector<SourceFile> unsaved{};     // Headers and further sources, in place of what is on disk.
     bool allowsNvcc = true;                // It takes seconds, so the window first asks without it.
     bool expectsRunOnGpu = false;          // Then Build::counting() is made beside the link.
@@ -41,6 +43,7 @@ struct Build {
     BuildRequest request;
     Experiment experiment;
     Arch arch;
+    int cuda = 0;                            // The major version of the toolkit that was chosen.
     Location archWhere;                      // Set if the file chose the arch.
     std::shared_ptr<const Program> program;  // Never null, but empty if nothing could be compiled.
     std::string proposal;                    // A block for a file that has none.
@@ -70,6 +73,9 @@ bool isRunByMain(const SourceFile& source);
 
 /// Stands for a build that was stopped, or ran out of time.
 std::shared_ptr<const Build> unfinishedBuild(const BuildRequest& request, const Findings& why);
+
+/// "13.0"
+std::string cudaVersionOf(const Build& build);
 
 /// The options that the build used, as a command line would give them.
 std::string describeOptions(const Build& build);

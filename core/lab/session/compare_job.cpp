@@ -1,6 +1,7 @@
 #include "core/base/text/demangle.h"
 #include "core/experiment/block/form.h"
 #include "core/experiment/compare/sweep.h"
+#include "core/experiment/compare/without_launches.h"
 #include "core/experiment/loop_code/loop_code.h"
 #include "core/lab/session/observing.h"
 #include "core/lab/session/recordings.h"
@@ -26,9 +27,18 @@ Findings findingsOf(const Judge& judge, const Build& build) {
 }
 
 /// Adds the rows for one point of the sweep, as far as they get.
-Status compareAt(Job& job, CompareReport& report, const Params& params, const Control& control) {
+Status compareAt(Job& job, CompareReport& report, const Params& params, const Abilities& abilities,
+                 const Control& control) {
     control.report({"Writing the other loops"});
-    KL_ASSIGN(const Contest contest, prepareContest({job.build.experiment, *job.build.program}, params));
+    KL_ASSIGN(const Contest contest,
+              prepareContest({job.build.experiment, *job.build.program}, params, abilities));
+    for (const auto* launches : {&contest.setup, &contest.loop.launches})
+        for (const Launch& launch : *launches)
+            if (!abilities.deviceLaunches && needsDeviceRuntime(*contest.program, launch.kernel))
+                return fail("cdp-not-supported"_id,
+                            fmt::format("{} launches from the device. {}", shortName(launch.kernel),
+                                        kWhyNoDeviceLaunches),
+                            launch.where);
     append(report.findings, contest.warnings);
     Comparison& comparison = *report.comparison;
     KL_ASSIGN(Observations observed,
@@ -96,6 +106,8 @@ Status compareAtEachPoint(Job& job, CompareReport& report) {
     if (!comparison.hasTimes())
         report.recorded = recordedComparison(job.build);
 
+    Abilities abilities{.whileNodes = report.device->hasWhileNodes,
+                        .cooperativeLaunch = report.device->hasCooperativeLaunch};
     const Stopwatch clock;
     Status status;
     for (std::size_t point = 0; status && point < sweep.points.size(); ++point) {
@@ -104,8 +116,18 @@ Status compareAtEachPoint(Job& job, CompareReport& report) {
                                 (static_cast<double>(point) + std::max(0.0, progress.fraction)) /
                                     static_cast<double>(sweep.points.size())});
         };
-        status = compareAt(job, report, sweep.points[point],
-                           sweep.swept.empty() ? job.control : Control{job.control.stop, inSweep});
+        const Control control = sweep.swept.empty() ? job.control : Control{job.control.stop, inSweep};
+        const std::size_t earlierRows = comparison.rows.size();
+        status = compareAt(job, report, sweep.points[point], abilities, control);
+        if (!status && hasFinding(status.error(), "cdp-not-supported"_id) &&
+            std::exchange(abilities.deviceLaunches, false)) {
+            const Finding refusal = status.error()[0];
+            comparison.rows.resize(earlierRows);
+            status = compareAt(job, report, sweep.points[point], abilities, control);
+            if (status)
+                report.findings.push_back(warning(
+                    refusal.id, refusal.message + " The loops that launch from the device are left out."));
+        }
     }
     if (comparison.rows.empty()) {
         report.comparison.reset();

@@ -28,6 +28,25 @@ BufferHandle handleOf(const BufferSpec& buffer, int index) {
 
 }  // namespace
 
+Result<DeviceInfo> chooseDeviceFor(const Build& build, Session& session, const RunOptions& options,
+                                   const Control& control, Findings& warnings) {
+    session.useGpu(options.gpu);
+    KL_ASSIGN(DeviceInfo device, session.chooseDevice(options.device, control));
+    if (device.kind == DeviceKind::Gpu) {
+        KL_CHECK(checkLoads({.arch = build.arch, .cuda = build.cuda}, targetOf(device),
+                            build.request.overrides.cuda));
+    } else if (const auto gpu = session.chooseDevice(DeviceChoice::Gpu, control);
+               gpu && options.device == DeviceChoice::Auto) {
+        if (const Status served = checkServed(targetOf(*gpu)); !served) {
+            Finding& why = warnings.emplace_back(withSeverity(served.error(), Severity::Warning).at(0));
+            why.message += " The CPU simulator is used instead.";
+            if (why.remedy && why.remedy->kind == Remedy::Kind::ReplayOnCpu)
+                why.remedy.reset();
+        }
+    }
+    return device;
+}
+
 std::optional<Instrumented> countingIfWanted(const Build& build, Findings& warnings) {
     if (!launchesChildren(*build.program) || !environmentVariable("KERNELLAB_NO_WRAPPER").empty())
         return std::nullopt;
@@ -53,6 +72,8 @@ void Job::perform(const std::function<Status()>& work) {
             offerReplay(faults);
         report.findings.insert(report.findings.begin(), faults.begin(), faults.end());
     }
+    if (report.device && report.device->hasWatchdog)
+        heedWatchdog(report.findings);
     if (!build.request.isExamined)
         dropSilencedChecks(report.findings, build.program->sources);
     report.findings = presented(std::move(report.findings));
@@ -60,7 +81,7 @@ void Job::perform(const std::function<Status()>& work) {
 }
 
 Status Job::chooseDevice() {
-    KL_ASSIGN(report.device, session.chooseDevice(options.device, control));
+    KL_ASSIGN(report.device, chooseDeviceFor(build, session, options, control, report.findings));
     return {};
 }
 
@@ -104,6 +125,7 @@ Status Job::load(const Program& program, protocol::Setup setup, const Control& s
 Status Job::sendSetup(const Program& program, protocol::Setup setup) {
     const bool logsGrids = setup.module.logsGrids;
     setup.device = report.device->kind;
+    setup.gpu = report.device->index;
     KL_ASSIGN(setup.module, moduleImage(program, *report.device));
     setup.module.order = options.order;
     setup.module.logsGrids = logsGrids;

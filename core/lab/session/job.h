@@ -30,6 +30,10 @@ private:
     Status sendSetup(const Program& program, protocol::Setup setup);
 };
 
+/// Fails where the GPU would not load the build. Where the lab passes over a GPU, a warning says why.
+Result<DeviceInfo> chooseDeviceFor(const Build& build, Session& session, const RunOptions& options,
+                                   const Control& control, Findings& warnings);
+
 /// The program with its device launches counted, for a GPU. Nothing if it has none, or with a warning.
 std::optional<Instrumented> countingIfWanted(const Build& build, Findings& warnings);
 

@@ -28,7 +28,8 @@ struct RunOptions {
     MainOptions main{};
     /// What JobKind::Custom does.
     std::function<AnyReport(Session&, const Build&, const RunOptions&, const Control&)> custom{};
-    bool checks = true;  // On the CPU device: for races, unwritten reads and endless waits.
+    std::optional<int> gpu{};  // For Session::useGpu.
+    bool checks = true;        // On the CPU device: for races, unwritten reads and endless waits.
 };
 
 /// Runs the [[launch]] list, or the [loop] of a file that has none. Like every job, it runs [[setup]] first.

@@ -30,7 +30,7 @@ public:
           report_(report) {}
 
     Status perform() {
-        KL_ASSIGN(report_.device, session_.chooseDevice(options_.device, control_));
+        KL_ASSIGN(report_.device, chooseDeviceFor(build_, session_, options_, control_, report_.findings));
         KL_CHECK(checkOldWait());
         KL_CHECK(instrument());
         const HostLink link{.library = programFolder().parent_path() / "lib/kernellab" /
@@ -95,10 +95,11 @@ private:
     }
 
     Result<HostSetup> hostSetup() const {
-        KL_ASSIGN(const fs::path runtime, findRuntimeLibrary());
+        KL_ASSIGN(const fs::path runtime, findRuntimeLibrary(program_.options));
         HostSetup setup{.units = build_.whole->registeringObjects,
                         .runtimeLibrary = runtime.filename(),
                         .builtForSm = program_.options.arch.sm,
+                        .gpu = options_.gpu || report_.device->index > 0 ? report_.device->index : -1,
                         .waitsInKernels = build_.whole->oldWait.has_value(),
                         .records = !options_.main.recordTo.empty(),
                         .failureBytes = watched_ ? watched_->sites.size() * sizeof(SiteFailures) : 0,
@@ -124,8 +125,8 @@ private:
 
     /// The far side gets the program, its two libraries, all of standard input, and the files that arguments
     /// name.
-    static Status packForTravel(ProgramStart& start, const fs::path& library) {
-        KL_ASSIGN(const fs::path runtime, findRuntimeLibrary());
+    Status packForTravel(ProgramStart& start, const fs::path& library) const {
+        KL_ASSIGN(const fs::path runtime, findRuntimeLibrary(program_.options));
         for (const fs::path& file : {fs::path(start.command[0]), library, runtime}) {
             KL_ASSIGN(start.files[file.filename()], readFile(file, kMaxCopiedFileBytes));
         }
@@ -218,6 +219,8 @@ RunReport runMain(Session& session, const Build& build, const RunOptions& option
     explainFaults(report.findings, build.findings);
     if (report.device && report.device->kind == DeviceKind::Gpu)
         offerReplay(report.findings);
+    if (report.device && report.device->hasWatchdog)
+        heedWatchdog(report.findings);
     dropSilencedChecks(report.findings, build.program->sources);
     report.findings = presented(std::move(report.findings));
     offerQuickFixes(build, report.findings);

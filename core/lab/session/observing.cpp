@@ -17,7 +17,8 @@ Status countLaunches(Job& job, const Contest& contest, const Control& control, O
         return !contest.program->findSymbol(launch.kernel)->launches.empty();
     };
     const bool stepLaunches = std::ranges::any_of(contest.loop.launches, launches);
-    if (!stepLaunches && !isOwnParent(contest.strategies.back().name) &&
+    if (!stepLaunches &&
+        !(isOwnParent(contest.strategies.back().name) && contest.strategies.back().canRun()) &&
         std::ranges::none_of(contest.setup, launches))
         return {};
     KL_ASSIGN(Instrumented watched, withGridCounts(*contest.program));
@@ -30,12 +31,16 @@ Status countLaunches(Job& job, const Contest& contest, const Control& control, O
     KL_CHECK(load());
     if (!run.failedInSetup().empty())
         return Failure(run.failedInSetup());
+    double referenceUs = 0;
     for (const Strategy& strategy : contest.strategies) {
         if (!strategy.canRun() ||
+            (job.report.device->hasWatchdog && !whyTooLongForWatchdog(strategy, referenceUs).empty()) ||
             !(stepLaunches || isOwnParent(strategy.name) || strategy.name == kReferenceStrategy))
             continue;
         const auto outcome = run.run(strategy.schedule);
         if (outcome) {
+            if (strategy.name == kReferenceStrategy && outcome->timing)
+                referenceUs = outcome->timing->wallUs;
             observed.lostLaunches[strategy.name] = outcome->failedLaunches;
             observed.gridCounts[strategy.name] = outcome->gridCounts;
             continue;

@@ -187,6 +187,8 @@ std::optional<Remedy> quickFixFor(const Build& build, const Symbol& symbol) {
 void applyToOptions(const Remedy& remedy, Overrides& overrides) {
     overrides.rdc |= remedy.kind == Remedy::Kind::EnableRdc;
     overrides.devrt |= remedy.kind == Remedy::Kind::EnableDevrt;
+    if (remedy.kind == Remedy::Kind::FreeToolkit)
+        overrides.cuda = 0;
     if (remedy.kind == Remedy::Kind::SetArch)
         overrides.arch = remedy.value;
 }

@@ -10,7 +10,7 @@ void offerQuickFixes(const Build& build, Findings& findings);
 /// For a __device__ function, a kernel around it. For a kernel with a C++ symbol, extern "C".
 std::optional<Remedy> quickFixFor(const Build& build, const Symbol& symbol);
 
-/// For a remedy that chooses the arch, or turns -rdc or cudadevrt on.
+/// For a remedy that chooses the arch or the toolkit, or turns -rdc or cudadevrt on.
 void applyToOptions(const Remedy& remedy, Overrides& overrides);
 
 /// The lines that a remedy would remove (-) and add (+), with a few around them.

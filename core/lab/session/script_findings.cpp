@@ -45,18 +45,24 @@ Findings noteWhatIsBuilt(const std::vector<SourceFile>& sources) {
     return findings;
 }
 
-Findings takeArchOfScript(const SourceFile& source, std::optional<int> gpuSm, Experiment& experiment) {
+Findings takeArchOfScript(const SourceFile& source, TargetWish wish, Experiment& experiment) {
     const ScriptOptions script = optionsOfScript(source.text);
     const std::optional<Arch> arch = parseArch(script.arch);
     if (experiment.arch || !arch)
         return {};
     const Location where{source.name, script.archLine};
-    Findings findings = checkArch(*arch, supportedSms().value_or(std::vector<int>()), gpuSm, where);
+    wish.arch = arch;
+    Findings findings = checkArch(wish, where);
     if (!hasErrors(findings)) {
         experiment.arch = arch;
         experiment.archWhere = where;
     }
     for (Finding& finding : findings) {
+        if (finding.remedy && finding.remedy->kind != Remedy::Kind::SetArch) {
+            finding.severity = Severity::Warning;
+            finding.fix += " Until then, the lab builds for its default arch.";
+            continue;
+        }
         finding.remedy.reset();
         // The script's own toolkit may well know an arch that this one has dropped.
         if (std::exchange(finding.severity, Severity::Warning) == Severity::Error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/compiler/program/program.h"
+#include "core/compiler/toolkit/choice.h"
 #include "core/experiment/block/experiment.h"
 
 // What the lab makes of CUDA source that stands in Python or in a notebook.
@@ -11,7 +12,7 @@ namespace kernellab {
 Findings noteWhatIsBuilt(const std::vector<SourceFile>& sources);
 
 /// The script's own arch= counts, unless the block names one.
-Findings takeArchOfScript(const SourceFile& source, std::optional<int> gpuSm, Experiment& experiment);
+Findings takeArchOfScript(const SourceFile& source, TargetWish wish, Experiment& experiment);
 
 /// Checks the names that a script asks its module for.
 Findings checkLookUps(const SourceFile& source, const Program& program);

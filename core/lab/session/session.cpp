@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 namespace kernellab {
 
@@ -29,6 +30,34 @@ Bytes elementsOf(const Bytes& whole, std::uint64_t size, const ElementRange& ran
 
 }  // namespace
 
+Result<DeviceInfo> chooseGpu(const protocol::Machine& machine, std::optional<int> index) {
+    const auto gpus = std::span(machine.devices)
+                          .first(std::ranges::count(machine.devices, DeviceKind::Gpu, &DeviceInfo::kind));
+    if (gpus.empty())
+        return Failure(machine.whyNoGpu);
+    if (index && *index >= std::ssize(gpus))
+        return fail("no-device"_id, fmt::format("There is no GPU {}: the machine has {}, counted from 0.",
+                                                *index, counted(gpus.size(), "GPU")));
+    if (index)
+        return gpus[*index];
+    const auto served = std::ranges::find_if(
+        gpus, [](const DeviceInfo& gpu) { return checkServed(targetOf(gpu)).has_value(); });
+    return served == gpus.end() ? gpus[0] : *served;
+}
+
+Result<DeviceInfo> chooseDevice(const protocol::Machine& machine, DeviceChoice choice,
+                                std::optional<int> gpuIndex) {
+    Result<DeviceInfo> gpu = chooseGpu(machine, gpuIndex);
+    const bool takesGpu = choice == DeviceChoice::Gpu || (choice == DeviceChoice::Auto &&
+                                                          (gpuIndex || (gpu && checkServed(targetOf(*gpu)))));
+    const auto cpu = std::ranges::find(machine.devices, DeviceKind::Cpu, &DeviceInfo::kind);
+    if (!takesGpu && cpu != machine.devices.end())
+        return *cpu;
+    if (choice == DeviceChoice::Cpu)
+        return fail("no-device"_id, "This build of Kernel Lab has no CPU simulator.");
+    return gpu;
+}
+
 Result<protocol::Machine> Session::machine(const Control& control) {
     if (!machine_) {
         KL_ASSIGN(machine_,
@@ -39,19 +68,14 @@ Result<protocol::Machine> Session::machine(const Control& control) {
 
 Result<DeviceInfo> Session::chooseDevice(DeviceChoice choice, const Control& control) {
     KL_ASSIGN(const protocol::Machine found, machine(control));
-    for (const DeviceInfo& device : found.devices)
-        if (choice == DeviceChoice::Auto || (choice == DeviceChoice::Gpu) == (device.kind == DeviceKind::Gpu))
-            return device;
-    if (choice == DeviceChoice::Cpu)
-        return fail("no-device"_id, "This build of Kernel Lab has no CPU simulator.");
-    return Failure(found.whyNoGpu);
+    return kernellab::chooseDevice(found, choice, gpu_);
 }
 
 void Session::warmUp(DeviceChoice choice, const Control& control) {
     if (warmProcessId_ != 0 && warmProcessId_ == runner_.processId())
         return;
     if (const Result<DeviceInfo> device = chooseDevice(choice, control))
-        (void)load({.device = device->kind}, control);
+        (void)load({.device = device->kind, .gpu = device->index}, control);
 }
 
 Status Session::load(protocol::Setup setup, const Control& control) {
@@ -122,18 +146,27 @@ Status Session::save(const BufferHandle& buffer, const fs::path& path, const Con
     return writeFileAtomically(path, file);
 }
 
-std::optional<int> localGpuSm() {
-    const fs::path memo = userCacheFolder() / "gpu-arch";
-    const std::string key = fmt::format("{} [{}] ", bootId(), environmentVariable("CUDA_VISIBLE_DEVICES"));
-    if (const auto sm = parseInteger(between(readFile(memo, 4096).value_or(""), key, "\n")))
-        return static_cast<int>(*sm);
-    const Result<DeviceInfo> gpu = Session().chooseDevice(DeviceChoice::Gpu);
-    if (!gpu)
-        return std::nullopt;
-    std::error_code ignored;
-    fs::create_directories(memo.parent_path(), ignored);
-    (void)writeFileAtomically(memo, fmt::format("{}{}\n", key, gpu->sm), Durability::SurvivesCrash);
-    return gpu->sm;
+std::optional<GpuTarget> localGpu() {
+    const fs::path memo = userCacheFolder() / "gpus";
+    const std::string key =
+        fmt::format("{} [{}] [{}]\n", bootId(), environmentVariable("CUDA_VISIBLE_DEVICES"),
+                    environmentVariable("LD_LIBRARY_PATH"));
+    protocol::Machine machine;
+    if (const std::string kept = readFile(memo, 1 << 16).value_or(""); kept.starts_with(key)) {
+        std::istringstream lines(kept.substr(key.size()));
+        for (DeviceInfo gpu{.kind = DeviceKind::Gpu, .name = {}}; lines >> gpu.sm >> gpu.driverVersion;)
+            machine.devices.push_back(gpu);
+    } else if (machine = Session().machine().value_or(machine); chooseGpu(machine, 0)) {
+        std::string text = key;
+        for (const DeviceInfo& device : machine.devices)
+            if (device.kind == DeviceKind::Gpu)
+                text += fmt::format("{} {}\n", device.sm, device.driverVersion);
+        std::error_code ignored;
+        fs::create_directories(memo.parent_path(), ignored);
+        (void)writeFileAtomically(memo, text, Durability::SurvivesCrash);
+    }
+    const Result<DeviceInfo> gpu = chooseGpu(machine, std::nullopt);
+    return gpu ? std::optional(targetOf(*gpu)) : std::nullopt;
 }
 
 }  // namespace kernellab

@@ -10,6 +10,17 @@ constexpr std::uint64_t kMostKeptBytes = 64 << 20;
 
 enum class DeviceChoice { Auto, Gpu, Cpu };
 
+inline GpuTarget targetOf(const DeviceInfo& device) {
+    return {.sm = device.sm, .driverVersion = device.driverVersion};
+}
+
+/// The GPU of that index, or else the first that an installed toolkit builds for, or else the first.
+Result<DeviceInfo> chooseGpu(const protocol::Machine& machine, std::optional<int> index);
+
+/// Auto takes that GPU, unless the CPU device must stand in for one that no installed toolkit builds for.
+Result<DeviceInfo> chooseDevice(const protocol::Machine& machine, DeviceChoice choice,
+                                std::optional<int> gpuIndex);
+
 /// A runner that stays warm, and what it has loaded. For one thread at a time.
 class Session {
 public:
@@ -30,6 +41,9 @@ public:
     }
 
     Result<protocol::Machine> machine(const Control& control = {});
+    /// Without an index, the first that an installed toolkit builds for.
+    void useGpu(std::optional<int> index) { gpu_ = index; }
+
     Result<DeviceInfo> chooseDevice(DeviceChoice choice, const Control& control = {});
 
     /// Starts a runner and its context if there is none, so that the next run need not wait for them.
@@ -60,11 +74,13 @@ private:
 
     RunnerClient runner_;
     std::optional<protocol::Machine> machine_;
+    std::optional<int> gpu_;
     std::uint64_t loads_ = 0;
     int warmProcessId_ = 0;
 };
 
-/// The first GPU's arch. Starting the driver takes longer than a build, so the answer is kept until a reboot.
-std::optional<int> localGpuSm();
+/// As chooseGpu() has it. Starting the driver takes longer than a build, so the answer is kept until a
+/// reboot.
+std::optional<GpuTarget> localGpu();
 
 }  // namespace kernellab

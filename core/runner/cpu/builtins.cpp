@@ -2,6 +2,7 @@
 
 #include "core/base/text/demangle.h"
 #include "core/base/text/strings.h"
+#include "core/code/ptx/device_runtime.h"
 #include "core/runner/cpu/access.h"
 #include "core/runner/protocol/hosted.h"
 
@@ -360,6 +361,7 @@ const std::map<std::string_view, Builtin> kRuntimeFunctions{
          return reported(c, address != 0 || c.argument(1) == 0 ? kSuccess : kOutOfMemory);
      }},
     {"Free", heapFree},
+    {"DeviceSynchronize", waitForChildren},
     {"GetDevice", [](const Call& c) { return answer(c, 0); }},
     {"GetDeviceCount", [](const Call& c) { return answer(c, 1); }},
     {"RuntimeGetVersion", [](const Call& c) { return answer(c, 13000); }},
@@ -389,9 +391,9 @@ std::string Call::text(Address address, std::size_t limit) const {
 }
 
 Builtin findBuiltin(std::string_view symbol) {
-    constexpr std::string_view kRuntimePrefix = "__cudaCDP2";
-    const auto& table = symbol.starts_with(kRuntimePrefix) ? kRuntimeFunctions : kDriverFunctions;
-    const auto found = table.find(symbol.substr(&table == &kRuntimeFunctions ? kRuntimePrefix.size() : 0));
+    const std::string_view call = ptx::runtimeCallOf(symbol);
+    const auto& table = call.empty() ? kDriverFunctions : kRuntimeFunctions;
+    const auto found = table.find(call.empty() ? symbol : call);
     return found == table.end() ? nullptr : found->second;
 }
 

@@ -21,6 +21,7 @@ public:
     Status load(const ModuleImage& module, const Limits& limits) override {
         order_ = module.order;
         machine_.emplace(limits, module);
+        pausedObservers_.clear();
         machine_->onProgress = onProgress_;
         KL_ASSIGN(machine_->image, cpu::loadImage(module.ptx, machine_->memory));
         return {};
@@ -93,6 +94,11 @@ public:
         machine_->order = cpu::OrderChooser(order.value_or(order_));
     }
 
+    void pauseChecks(bool arePaused) override {
+        if (arePaused == pausedObservers_.empty())
+            std::swap(pausedObservers_, machine_->observers);
+    }
+
     std::string takePrinted() override { return machine_ ? machine_->printer.takeText() : ""; }
     Findings takeWarnings() override { return machine_ ? machine_->takeWarnings() : Findings(); }
     bool isBeyondUse() const override { return false; }
@@ -100,6 +106,8 @@ public:
 private:
     ProgressSink onProgress_;
     Order order_;
+    std::vector<std::unique_ptr<cpu::Observer>>
+        pausedObservers_;  // They outlive the memory that they have notes in.
     std::optional<cpu::Machine> machine_;
 };
 

@@ -15,7 +15,7 @@ namespace {
 
 class CudaDevice final : public Device {
 public:
-    explicit CudaDevice(const Driver& driver) : cu_(driver) { cu_.DeviceGet(&device_, 0); }
+    CudaDevice(const Driver& driver, int index) : cu_(driver) { cu_.DeviceGet(&device_, index); }
     ~CudaDevice() override { closeContext(); }
 
     Status load(const ModuleImage& module, const Limits& limits) override {
@@ -28,7 +28,7 @@ public:
             retired_.push_back(std::exchange(module_, nullptr));
         loaded_ = {};
         if (!module.cubin.empty())
-            KL_CHECK(check(cu_.ModuleLoadData(&module_, module.cubin.data())));
+            KL_CHECK(loadModule(module.cubin));
         loaded_ = module;
         return {};
     }
@@ -117,6 +117,18 @@ private:
         return fail(driverFinding(result, cu_.describe(result), standardError_.take()));
     }
 
+    Status loadModule(const Bytes& cubin) {
+        const CUresult result = cu_.ModuleLoadData(&module_, cubin.data());
+        // Earlier drivers have no error of its own for MPS.
+        const bool launches =
+            contains(asText(cubin), "cnpv2LaunchDevice") || contains(asText(cubin), "cnpLaunchDevice");
+        if (result == CUDA_ERROR_NOT_SUPPORTED && launches)
+            return fail("cdp-not-supported"_id, fmt::format("The driver refuses a module that launches from "
+                                                            "the device, most likely because MPS is on: {}.",
+                                                            cu_.describe(result)));
+        return check(result);
+    }
+
     int attribute(CUfunction function, CUfunction_attribute which) const {
         int value = 0;
         cu_.FuncGetAttribute(&value, which, function);
@@ -133,8 +145,13 @@ private:
             {CU_LIMIT_MALLOC_HEAP_SIZE, limits.heapBytes, "heap_bytes"},
             {CU_LIMIT_PRINTF_FIFO_SIZE, limits.printfBytes, "printf_bytes"}};
         for (const auto& [limit, value, key] : wanted) {
-            if (const CUresult result = value == 0 ? CUDA_SUCCESS : cu_.CtxSetLimit(limit, value);
-                result != CUDA_SUCCESS) {
+            const CUresult result = value == 0 ? CUDA_SUCCESS : cu_.CtxSetLimit(limit, value);
+            // Where device launches are not allowed, loading the module says so.
+            const bool isMoot =
+                limit == CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT &&
+                (result == CUDA_ERROR_UNSUPPORTED_LIMIT || result == CUDA_ERROR_NOT_SUPPORTED ||
+                 result == CUDA_ERROR_CDP_NOT_SUPPORTED);
+            if (result != CUDA_SUCCESS && !isMoot) {
                 beyondUse_ = true;
                 return fail("invalid-experiment"_id,
                             fmt::format("The GPU refuses {} = {}: {}.", key, value, cu_.describe(result)));
@@ -171,9 +188,9 @@ private:
 
 }  // namespace
 
-Result<std::unique_ptr<Device>> openCudaDevice() {
-    KL_CHECK(describeGpu());
-    return std::make_unique<CudaDevice>(*cudaDriver());
+Result<std::unique_ptr<Device>> openCudaDevice(int index) {
+    KL_CHECK(describeGpus());
+    return std::make_unique<CudaDevice>(*cudaDriver(), index);
 }
 
 }  // namespace kernellab

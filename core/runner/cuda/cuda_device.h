@@ -6,8 +6,8 @@
 
 namespace kernellab {
 
-/// The first visible GPU. While it lives it takes over this process's standard output and error,
+/// The GPU of that index. While it lives it takes over this process's standard output and error,
 /// since that is where the driver puts device printf and failed asserts.
-Result<std::unique_ptr<Device>> openCudaDevice();
+Result<std::unique_ptr<Device>> openCudaDevice(int index);
 
 }  // namespace kernellab

@@ -89,7 +89,9 @@ public:
     Findings disturbances() override {
         std::array<char, 32> busId{};
         cu_.DeviceGetPCIBusId(busId.data(), busId.size() - 1, device_);
-        return gpuDisturbances(busId.data());
+        CUuuid uuid{};
+        cu_.DeviceGetUuid(&uuid, device_);
+        return gpuDisturbances(busId.data(), std::to_array(uuid.bytes));
     }
 
 private:

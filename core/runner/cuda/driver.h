@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
+#include <set>
 
 namespace kernellab {
 
@@ -17,13 +18,18 @@ namespace kernellab {
     X(EventCreate, 2000) X(EventRecord, 2000) X(EventSynchronize, 2000) X(EventElapsedTime, 2000) \
     X(ModuleLoadData, 2000) X(ModuleUnload, 2000) X(ModuleGetFunction, 2000) X(ModuleGetGlobal, 3020) \
     X(FuncSetAttribute, 9000) X(FuncGetAttribute, 2020) X(LaunchKernel, 4000) \
-    X(LaunchCooperativeKernel, 9000) X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
-    X(GraphCreate, 10000) X(GraphDestroy, 10000) X(GraphExecDestroy, 10000) X(GraphAddNode, 12030) \
-    X(GraphConditionalHandleCreate, 12030) X(GraphInstantiateWithFlags, 11040) X(GraphUpload, 11010) \
-    X(GraphLaunch, 10000) X(StreamBeginCaptureToGraph, 12030) X(StreamEndCapture, 10000) \
-    X(DeviceGetPCIBusId, 4010) X(MemAlloc, 3020) X(MemFree, 3020) X(MemGetInfo, 3020) X(MemsetD8Async, 3020) \
+    X(MemAlloc, 3020) X(MemFree, 3020) X(MemGetInfo, 3020) X(MemsetD8Async, 3020) \
     X(MemcpyHtoDAsync, 3020) X(MemcpyDtoHAsync, 3020) X(MemcpyDtoDAsync, 3020) \
-    X(EventDestroy, 4000) X(LaunchKernelEx, 11060) X(MemHostAlloc, 2020) X(MemFreeHost, 2000)
+    X(EventDestroy, 4000) X(MemHostAlloc, 2020) X(MemFreeHost, 2000)
+
+// Where the driver lacks one of these, it answers CUDA_ERROR_NOT_SUPPORTED, and only what uses it fails.
+#define KL_OPTIONAL_DRIVER_FUNCTIONS(X) \
+    X(DeviceGetCount, 2000) X(DeviceGetPCIBusId, 4010) X(DeviceGetUuid, 11040) X(LaunchKernelEx, 11060) \
+    X(LaunchCooperativeKernel, 9000) X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
+    X(GraphCreate, 10000) X(GraphDestroy, 10000) X(GraphExecDestroy, 10000) X(GraphLaunch, 10000) \
+    X(GraphInstantiateWithFlags, 11040) X(GraphUpload, 11010) X(StreamBeginCapture, 10010) \
+    X(StreamEndCapture, 10000) X(GraphAddNode, 12030) X(GraphConditionalHandleCreate, 12030) \
+    X(StreamBeginCaptureToGraph, 12030)
 // clang-format on
 
 /// The driver API, opened at run time so that the runner starts on machines without it.
@@ -31,16 +37,23 @@ struct Driver {
 #define KL_DECLARE(name, version)                                                                            \
     PFN_cu##name##_v##version name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     KL_DRIVER_FUNCTIONS(KL_DECLARE)
+    KL_OPTIONAL_DRIVER_FUNCTIONS(KL_DECLARE)
 #undef KL_DECLARE
+
+    int version = 0;               // Of CUDA, as in 12040.
+    std::set<std::string> lacked;  // "GraphAddNode"
 
     /// "CUDA_ERROR_NOT_FOUND (named symbol not found)"
     std::string describe(CUresult result) const;
 };
 
+/// Looks up the functions, and starts nothing.
+Result<Driver> bindDriver(const std::string& libraryPath);
+
 /// Loads and initialises the driver once. Fails with `no-driver`.
 const Result<Driver>& cudaDriver();
 
-/// The first visible GPU.
-Result<DeviceInfo> describeGpu();
+/// The visible ones. Fails if there is none.
+Result<std::vector<DeviceInfo>> describeGpus();
 
 }  // namespace kernellab

@@ -1,6 +1,7 @@
 #include "core/runner/cuda/driver_errors.h"
 
 #include "core/base/text/strings.h"
+#include "core/runner/protocol/launch_errors.h"
 
 #include <fmt/core.h>
 
@@ -35,6 +36,8 @@ constexpr DriverError kDriverErrors[] = {
     {717, "invalid-address-space"_id,
      "A kernel used a pointer to local or shared memory where that is not allowed"},
     {720, "cooperative-launch-too-large"_id, "The cooperative grid does not fit on the GPU at once"},
+    {811, "cdp-not-supported"_id,
+     "The GPU is shared through MPS, or set up in another way that allows no device launches"},
     {812, "cdp-version-mismatch"_id, "Old and new device launches are mixed"}};
 
 /// The driver prints "FILE:LINE: FUNCTION: block: [0,0,0], thread: [3,0,0] Assertion `x` failed."
@@ -58,6 +61,8 @@ Finding driverFinding(int code, std::string_view description, std::string_view s
     for (const DriverError& known : kDriverErrors)
         if (known.code == code)
             finding = error(known.id, fmt::format("{}: {}.", known.meaning, description));
+    if (constexpr int kEndedByWatchdog = 702; code == kEndedByWatchdog)
+        finding.fix = kWatchdogAdvice;
     if (finding.id == "device-assert"_id)
         addAssertion(finding, standardError);
     return finding;

@@ -29,6 +29,9 @@ public:
     /// For a device that lets its order be chosen. Nothing goes back to the module's.
     virtual void useOrder(const std::optional<Order>& /*order*/) {}
 
+    /// For a device that checks for races, and was loaded to do so.
+    virtual void pauseChecks(bool /*arePaused*/) {}
+
     /// What device printf wrote since the last call.
     virtual std::string takePrinted() = 0;
     /// What went wrong with printf since the last call, as far as the device can tell.

@@ -35,6 +35,7 @@ struct HostSetup {
     int units = 0;                                // The objects that will register.
     std::string runtimeLibrary{};                 // The name of NVIDIA's.
     int builtForSm = 0;
+    int gpu = -1;  // The only one that the program is to see, by its index. -1 for all.
     bool waitsInKernels = false;
     bool records = false;
     std::uint64_t failureBytes = 0;  // On a GPU: the size of the counts of failed launches, if there are any.

@@ -14,6 +14,10 @@ constexpr int kInvalidFunction = 98;
 constexpr int kInvalidHandle = 400;
 constexpr int kOutOfResources = 701;
 
+constexpr const char* kWatchdogAdvice =
+    "This GPU drives a display, which ends any kernel after a few seconds. Look for an endless loop, use a "
+    "smaller size, split the work over several launches, or use another GPU.";
+
 struct ErrorText {
     int code;
     const char* name;

@@ -9,7 +9,7 @@
 namespace kernellab::protocol {
 
 /// Raise it with any change to these structs, or to those of work.h, schedule.h and hosted.h.
-constexpr int kVersion = 9;
+constexpr int kVersion = 10;
 
 /// The runner's first output is this, the version, and a line end.
 constexpr std::string_view kGreeting = "kernellab-runner protocol ";
@@ -27,6 +27,7 @@ struct Setup {
     ModuleImage module{};
     std::vector<BufferSpec> buffers{};
     bool keepInputs = false;
+    int gpu = 0;  // DeviceInfo::index
 };
 
 /// Which buffers count as a run's output.
@@ -49,6 +50,7 @@ struct Execute {
     std::vector<Check> checks{};
     int readBack = -1;             // A small buffer to send along, which saves a round trip.
     std::optional<Order> order{};  // For the CPU device, in this run alone.
+    bool skipsChecks = false;      // The same.
 };
 
 /// Times each kept loop in turn, `rounds` times over, each time from the inputs. Before each, a Progress has

@@ -62,10 +62,11 @@ KL_SERIALIZE(ModuleImage, cubin, ptx, order, hasVariables, usesHeap, logsGrids, 
 KL_SERIALIZE(GridRecord, parent, kernel, grid, block, sharedBytes, where, fromBlock, fromThread, stream,
              error, issued, start, end, arguments)
 KL_SERIALIZE(GridLog, grids, dropped, timerStepNs)
-KL_SERIALIZE(DeviceInfo, kind, name, sm, memoryBytes, multiprocessors, driver)
+KL_SERIALIZE(DeviceInfo, kind, name, sm, memoryBytes, multiprocessors, driver, driverVersion, index,
+             hasWhileNodes, hasCooperativeLaunch, hasWatchdog)
 KL_SERIALIZE(HostKernel::Slot, offset, size, isPointer)
 KL_SERIALIZE(HostKernel, parameters, isUsers)
-KL_SERIALIZE(HostSetup, module, kernels, units, runtimeLibrary, builtForSm, waitsInKernels, records,
+KL_SERIALIZE(HostSetup, module, kernels, units, runtimeLibrary, builtForSm, gpu, waitsInKernels, records,
              failureBytes, hostRecords)
 KL_SERIALIZE(Recording::Buffer, variable, size, contents)
 KL_SERIALIZE(Recording::Call, launch, filled, cleared)
@@ -80,10 +81,10 @@ namespace protocol {
 
 template <class Archive>
 void serialize(Archive& /*archive*/, Describe& /*empty*/) {}
-KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs)
+KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs, gpu)
 KL_SERIALIZE(Outputs, buffers, tolerance)
 KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, clearFirst, outputs, looksForNonFinite,
-             loopName, checks, readBack, order)
+             loopName, checks, readBack, order, skipsChecks)
 KL_SERIALIZE(Sample, loops, rounds, timesSetup)
 KL_SERIALIZE(Read, buffer, snapshot, range)
 KL_SERIALIZE(Machine, devices, whyNoGpu)

@@ -158,6 +158,11 @@ struct DeviceInfo {
     std::uint64_t memoryBytes = 0;
     int multiprocessors = 0;
     std::string driver{};
+    int driverVersion = 0;      // Of CUDA, as in 12040.
+    int index = 0;              // Among the GPUs, as --gpu counts them.
+    bool hasWhileNodes = true;  // And programmatic launches in graphs.
+    bool hasCooperativeLaunch = true;
+    bool hasWatchdog = false;  // It drives a display, and ends long kernels.
 };
 
 }  // namespace kernellab

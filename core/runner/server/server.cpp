@@ -53,10 +53,10 @@ public:
 private:
     static Result<Body> handle(const protocol::Describe& /*request*/) {
         protocol::Machine machine;
-        if (const Result<DeviceInfo> gpu = describeGpu())
-            machine.devices.push_back(*gpu);
+        if (const auto gpus = describeGpus())
+            machine.devices = *gpus;
         else
-            machine.whyNoGpu = gpu.error();
+            machine.whyNoGpu = gpus.error();
         if constexpr (KERNELLAB_CPU_DEVICE)
             machine.devices.push_back(describeCpuDevice());
         return machine;
@@ -76,13 +76,14 @@ private:
         if constexpr (KERNELLAB_CPU_DEVICE)
             if (kind == DeviceKind::Cpu)
                 return openCpuDevice(std::bind_front(&Server::tell, this));
-        return openCudaDevice();
+        return openCudaDevice(gpu_);
     }
 
     Result<Body> handle(const protocol::Setup& setup) {
         loops_.clear();
         workspace_.reset();
-        if (!device_ || kind_ != setup.device) {
+        if (!device_ || kind_ != setup.device || gpu_ != setup.gpu) {
+            gpu_ = setup.gpu;
             device_.reset();
             KL_ASSIGN(device_, open(kind_ = setup.device));
         }
@@ -99,6 +100,7 @@ private:
         for (const int buffer : execute.clearFirst)
             KL_CHECK(workspace_->zero(buffer));
         device_->useOrder(execute.order);
+        device_->pauseChecks(execute.skipsChecks);
         KL_ASSIGN(protocol::Outcome outcome, loop->run([this] { tell({}, {}); }));
         outcome.addresses = workspace_->addresses();
         if (execute.readBack >= 0) {
@@ -170,6 +172,7 @@ private:
 
     const Descriptor& output_;
     DeviceKind kind_{};
+    int gpu_ = 0;
     std::unique_ptr<Device> device_;
     std::unique_ptr<Workspace> workspace_;
     std::map<std::string, std::unique_ptr<HostLoop>> loops_;

@@ -17,6 +17,17 @@ cudaError_t noteRelease(cudaError_t result, const void* pointer) {
     return result;
 }
 
+cudaError_t addNode(cudaGraphNodeParams& given, const std::function<cudaError_t()>& add) {
+    if (given.type != cudaGraphNodeTypeKernel)
+        return add();
+    return Watcher::get().putInGraph(given.kernel.func, given.kernel.kernelParams, [&](void** all) {
+        std::swap(given.kernel.kernelParams, all);
+        const cudaError_t result = add();
+        given.kernel.kernelParams = all;
+        return result;
+    });
+}
+
 template <class Use>
 cudaError_t withNodeParams(cudaKernelNodeParams params, const Use& use) {
     return Watcher::get().putInGraph(params.func, params.kernelParams, [&](void** all) {
@@ -115,15 +126,17 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t ready, cudaGraphNod
 
 cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
                              const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* given) {
-    const auto add = [&] { return KL_NVIDIAS(cudaGraphAddNode)(node, graph, after, edges, count, given); };
-    if (given->type != cudaGraphNodeTypeKernel)
-        return add();
-    return Watcher::get().putInGraph(given->kernel.func, given->kernel.kernelParams, [&](void** all) {
-        std::swap(given->kernel.kernelParams, all);
-        const cudaError_t result = add();
-        given->kernel.kernelParams = all;
-        return result;
-    });
+    return addNode(*given,
+                   [&] { return KL_NVIDIAS(cudaGraphAddNode)(node, graph, after, edges, count, given); });
+}
+
+/// CUDA 12's form.
+extern "C" cudaError_t __wrap_cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                               const cudaGraphNode_t* after, size_t count,
+                                               cudaGraphNodeParams* given) {
+    const auto nvidias = reinterpret_cast<decltype(&__wrap_cudaGraphAddNode)>(
+        reinterpret_cast<void*>(KL_NVIDIAS(cudaGraphAddNode)));
+    return addNode(*given, [&] { return nvidias(node, graph, after, count, given); });
 }
 
 cudaError_t cudaDeviceSynchronize() {

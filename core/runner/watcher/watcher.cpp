@@ -2,6 +2,7 @@
 
 #include "core/base/os/system.h"
 #include "core/base/text/demangle.h"
+#include "core/base/text/strings.h"
 #include "core/runner/cuda/driver_errors.h"
 #include "core/runner/protocol/device_records.h"
 
@@ -40,6 +41,16 @@ void registerOwnVariable(void** module, char& onHost, const char* symbol, std::s
     KL_NVIDIAS(__cudaRegisterVar)(module, &onHost, const_cast<char*>(symbol), symbol, 0, size, 0, 0);
 }
 
+/// The driver reads this when the program first uses it. A list that is there already gave the GPUs their
+/// indices.
+void showOnlyGpu(int index) {
+    const std::string visible = environmentVariable("CUDA_VISIBLE_DEVICES");
+    const std::vector<std::string_view> names = split(visible, ',');
+    const std::string name =
+        !visible.empty() && index < std::ssize(names) ? std::string(names[index]) : std::to_string(index);
+    setenv("CUDA_VISIBLE_DEVICES", name.c_str(), 1);
+}
+
 bool readFromGpu(std::uint64_t address, Bytes& into) {
     const auto* from = reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
     return KL_NVIDIAS(cudaDeviceSynchronize)() == cudaSuccess &&
@@ -58,6 +69,8 @@ void Watcher::addUnit(void (*registerAll)(void**)) {
     units_.push_back(registerAll);
     if (std::ssize(units_) < setup.units)
         return;
+    if (setup.gpu >= 0)
+        showOnlyGpu(setup.gpu);
     static FatbinWrapper wrapper{.data = setup.module.cubin.data()};
     void** module = __cudaRegisterFatBinary(&wrapper);
     for (const auto registerUnit : units_)
@@ -167,6 +180,7 @@ cudaError_t Watcher::launch(const void* function, dim3 grid, dim3 block, void** 
 /// False for an error that leaves the GPU usable.
 bool Watcher::tellFault(cudaError_t result) {
     if (result != cudaErrorIllegalAddress && result != cudaErrorLaunchTimeout && result != cudaErrorAssert &&
+        result != cudaErrorCdpNotSupported &&
         (result < cudaErrorHardwareStackError || result > cudaErrorLaunchFailure))
         return false;
     if (!std::exchange(hasToldFault_, true))

@@ -8,6 +8,8 @@ namespace kernellab {
 class ToolkitTest : public QObject {
     Q_OBJECT
 
+    static int usualMajor() { return installedToolkit().release.version.major; }
+
     static void linkLibraries(const fs::path& folder) {
         fs::create_directories(folder);
         for (const ToolkitPart* part : installedToolkit().parts())
@@ -36,7 +38,8 @@ private slots:
     void hasAWheelForEveryPartOfEveryRelease() {
         for (const CudaRelease& release : cudaReleases())
             for (const ToolkitPart* part : installedToolkit().parts())
-                QVERIFY(release.wheels.contains(part->wheelKey));
+                QVERIFY(release.wheels.contains(part->wheelKey) ||
+                        release.condaPackages.contains(part->wheelKey));
         QVERIFY(findRelease({13, 99}).value().wheels.empty());
         QVERIFY(!findRelease({11, 8}));
     }
@@ -48,7 +51,7 @@ private slots:
         writeRuntimeHeaders(target, installedToolkit().release.version);
         fs::create_directory_symlink(target / "lib", conda.path("lib"));
 
-        const Toolkit toolkit = findToolkit({conda.path("")});
+        const Toolkit toolkit = findToolkit({conda.path("")}, usualMajor());
         QVERIFY(toolkit.hasEssentials());
         QCOMPARE(toolkit.headers.path, target / "include");
         QCOMPARE(toolkit.release.version.text(), installedToolkit().release.version.text());
@@ -60,17 +63,17 @@ private slots:
         const fs::path whole = scratch.path("whole");
         linkLibraries(other / "lib");
         fs::remove(other / "lib" / installedToolkit().release.nvrtcLibrary);
-        writeRuntimeHeaders(other, {13, 9});
+        writeRuntimeHeaders(other, {usualMajor(), 7});
         linkLibraries(whole / "lib");
         writeRuntimeHeaders(whole, installedToolkit().release.version);
 
-        const Toolkit toolkit = findToolkit({other, whole});
+        const Toolkit toolkit = findToolkit({other, whole}, usualMajor());
         QCOMPARE(toolkit.cudadevrt.path, whole / "lib/libcudadevrt.a");
         QCOMPARE(toolkit.headers.path, whole / "include");
 
         fs::remove(whole / "lib/libcudadevrt.a");
-        KL_VERIFY_CONTAINS(messagesOf(findToolkit({whole, other}).cudadevrt.require().error()),
-                           "That of 13.9 in");
+        KL_VERIFY_CONTAINS(messagesOf(findToolkit({whole, other}, usualMajor()).cudadevrt.require().error()),
+                           QString("That of %1.7 in").arg(usualMajor()));
     }
 
     void refusesAFileThatIsCutOff_data() {
@@ -93,20 +96,20 @@ private slots:
         fs::copy_file(real, cut);
         fs::resize_file(cut, static_cast<std::uintmax_t>(static_cast<double>(fs::file_size(real)) * share));
 
-        const Findings refusal = partNamed(findToolkit({root}), part).require().error();
+        const Findings refusal = partNamed(findToolkit({root}, usualMajor()), part).require().error();
         QCOMPARE(idsOf(refusal), "no-toolkit");
         KL_VERIFY_CONTAINS(messagesOf(refusal), qt(cut.string() + " is cut off"));
 
         linkLibraries(scratch.path("whole/lib"));
-        const Toolkit mended = findToolkit({root, scratch.path("whole")});
+        const Toolkit mended = findToolkit({root, scratch.path("whole")}, usualMajor());
         QVERIFY(mended.hasEssentials());
         KL_VERIFY_CONTAINS(messagesOf(mended.passedOver), qt(cut.string()));
     }
 
     void saysHowToGetAMissingPart() {
-        const Findings findings = findToolkit({"/nowhere"}).nvdisasm.require().error();
+        const Findings findings = findToolkit({"/nowhere"}, usualMajor()).nvdisasm.require().error();
         QCOMPARE(idsOf(findings), "no-toolkit");
-        QVERIFY(contains(findings[0].fix, "nvidia-cuda-nvdisasm"));
+        QVERIFY(contains(findings[0].fix, "cuda-nvdisasm"));
     }
 };
 

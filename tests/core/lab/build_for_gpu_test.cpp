@@ -80,7 +80,7 @@ private slots:
             const std::vector<LinkInput> inputs(copies, {"a.cu", unit->output.cubin});
             int linked = 0;
             for (int i = 0; i < 50; ++i)
-                linked += runJitLink(inputs, {}, true)->succeeded ? 1 : 0;
+                linked += runJitLink(0, inputs, {}, true)->succeeded ? 1 : 0;
             return linked;
         };
         auto duplicate = std::async(std::launch::async, linkOften, 2);

@@ -111,14 +111,14 @@ private slots:
         QCOMPARE(build->findings[0].remedy->value, "sm_80");
         QCOMPARE(idsOf(disassemble(*build->program).error()), "virtual-arch-no-cubin");
         QCOMPARE(readCubin(cubinFor(*build->program, 90).value())->sm, 90);
-        QCOMPARE(idsOf(cubinFor(*build->program, 75).error()), "no-binary-for-gpu");
+        QCOMPARE(idsOf(checkLoads({build->arch, build->cuda}, {.sm = 75}, 0).error()), "no-binary-for-gpu");
     }
 
     void droppedArchOffersOneThatWorks() {
-        const Findings findings = buildText(defaultSample().text, {"compute_60"})->findings;
+        const Findings findings = buildText(defaultSample().text, {"compute_35"})->findings;
         QCOMPARE(idsOf(findings), "unsupported-arch virtual-arch-no-cubin");
         KL_VERIFY_CLEAN(buildText(defaultSample().text, {findings[1].remedy->value})->findings);
-        QCOMPARE(buildText(defaultSample().text, {"compute_60"}, 86)->findings[0].remedy->value, "sm_86");
+        QCOMPARE(buildText(defaultSample().text, {"compute_35"}, 86)->findings[0].remedy->value, "sm_86");
     }
 
     void warnsOfWhatIsDeprecatedOnlyInTheUsersCode() {

@@ -173,6 +173,17 @@ private slots:
                      traced ? code : messagesOf(traced.error()).constData());
         }
     }
+
+    void seesTheLaunchesOfTheOldRuntime() {
+        const std::string text =
+            launchingK("__global__ void child(int* out) { atomicAdd(out, 1); }\n"
+                       "__global__ void k(int* out) { child<<<2, 3>>>(out); child<<<1, 2000>>>(out); }");
+        const Overrides old{.defines = {"CUDA_FORCE_CDP1_IF_SUPPORTED"}};
+        QCOMPARE(idsOf(device_.run(text, old).findings), "invalid-launch-config");
+        const RunReport report = device_.trace(text, old);
+        QCOMPARE(report.trace->grids.size(), 3U);
+        QCOMPARE(device_.values(report, "out"), "6");
+    }
 };
 
 KL_TEST(TraceDeviceTest)

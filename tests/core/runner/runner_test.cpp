@@ -1,6 +1,9 @@
 #include <csignal>
 
+#include "core/base/os/system.h"
+#include "core/base/text/strings.h"
 #include "core/runner/client/runner_client.h"
+#include "core/runner/cuda/driver.h"
 #include "core/runner/cuda/driver_errors.h"
 #include "core/runner/protocol/wire.h"
 #include "tests/support/harness.h"
@@ -52,6 +55,22 @@ private slots:
             710, "", "a:b.cu:18: void f(int *): block: [0,0,0], thread: [3,0,0] Assertion `x` failed.\n");
         QCOMPARE(describe(finding.where), "a:b.cu:18");
         QCOMPARE(finding.message, "void f(int *): block: [0,0,0], thread: [3,0,0] Assertion `x` failed.");
+    }
+
+    void takesFromRealOldDriversOnlyWhatTheyHave() {
+        const std::map<int, std::string> lacked{
+            {12000, "GraphAddNode GraphConditionalHandleCreate StreamBeginCaptureToGraph"},
+            {12020, "GraphAddNode GraphConditionalHandleCreate StreamBeginCaptureToGraph"},
+            {12040, ""}};
+        const std::vector<fs::path> libraries = entriesOf(environmentVariable("KERNELLAB_OLD_DRIVERS"));
+        if (libraries.empty())
+            QSKIP("It needs KERNELLAB_OLD_DRIVERS=$(scripts/old-drivers).");
+        for (const fs::path& library : libraries) {
+            const Driver driver = bindDriver(library).value();
+            QCOMPARE(join({driver.lacked.begin(), driver.lacked.end()}, " "), lacked.at(driver.version));
+            QVERIFY(
+                driver.describe(CUDA_ERROR_CDP_NOT_SUPPORTED).starts_with("CUDA_ERROR_CDP_NOT_SUPPORTED"));
+        }
     }
 };
 

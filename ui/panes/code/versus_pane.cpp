@@ -33,7 +33,7 @@ VersusPane::VersusPane(Workbench& bench)
                                          {"64 registers", "registers=64"},
                                          {"128 registers", "registers=128"}})
         other_->addItem(tr("Now → with %1").arg(label), variant);
-    for (const int sm : installedToolkit().release.sms)
+    for (const int sm : buildableSms())
         other_->addItem(tr("Now → for %1").arg(qt(Arch{sm}.name())), qt(Arch{sm}.name()));
     kind_->setAccessibleName(tr("Listing"));
     kind_->addItems({"SASS", "PTX"});
