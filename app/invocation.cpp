@@ -187,7 +187,8 @@ void addOptions(CLI::App& app, ExportCommand& exporter, Inputs& inputs) {
     app.add_option("--to", exporter.target, "The framework")
         ->required()
         ->transform(CLI::IsMember(kExportTargets, CLI::ignore_case));
-    app.add_option("--strategy", exporter.strategy, "The way of looping. Default: what run runs")
+    app.add_option("--strategy", exporter.strategy,
+                   "The way of looping, or a row such as merged. Default: what run runs")
         ->type_name("NAME");
     app.add_option("-o,--output", exporter.folder, "A new or empty folder")->required()->type_name("FOLDER");
 }
@@ -282,7 +283,8 @@ void addCommands(CLI::App& app, Inputs& inputs, CommandSource& chosen) {
     add(RunCommand(), "run", "Run the file's [[launch]] list");
     add(ExecCommand(), "exec", "Build a whole program, and run its main");
     add(TraceCommand(), "trace", "Run, and list every grid, launched from host or device");
-    add(CompareCommand(), "compare", "Time the file's [loop] in every way of looping");
+    add(CompareCommand(), "compare",
+        "Time the file's [loop] in every way of looping, or its launches merged");
     add(ExportCommand(), "export", "Write a project that builds and runs without the lab");
     add(ExplainCommand(), "explain", "Name the cause of a build or run log, and its fix");
     add(InspectCommand(), "inspect", "Read a cubin, fatbin, PTX, object, library or executable");

@@ -63,7 +63,7 @@ kernellab_add_group(analysis FOLDERS analysis/listing analysis/rules analysis/lo
 target_link_libraries(kernellab_analysis PRIVATE cuda_headers PkgConfig::RE2)
 
 kernellab_add_group(experiment FOLDERS experiment/block experiment/plan experiment/trace experiment/compare
-                    experiment/loop_code experiment/recorded
+                    experiment/merge experiment/loop_code experiment/recorded
                     USES base code runner compiler analysis)
 target_link_libraries(kernellab_experiment PUBLIC nlohmann_json::nlohmann_json
                                            PRIVATE tomlplusplus::tomlplusplus PkgConfig::RE2)

@@ -78,6 +78,8 @@ add_test(NAME export_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
           cmake:graph-replayed:${solver}/leapfrog_string.cu:steps=200 driver:graph-while:${solver}/leapfrog_string.cu:steps=7
           cmake:host-queued:${awkward}:--fast-math cmake:cooperative:${awkward}:-G driver:device-loop:${awkward}
           cupy:graph:${awkward} pycuda:host-sync:${awkward} cupy:graph:samples/conjugate_gradient.cu:side=50
+          cmake:merged:tests/cases/nested/clip_levels.cu:clips=900 driver:merged-host:tests/cases/nested/track_climbs.cu:tracks=300
+          cupy:merged-independent:samples/many_small_children.cu
           cmake: pycuda:device-chunked:tests/cases/export/indirect.cu)
 foreach(server ssh slurm)
   add_test(NAME ${server}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

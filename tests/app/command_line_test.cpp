@@ -124,7 +124,7 @@ private slots:
             1);
         QCOMPARE(runKernellab({"run", sample, "--json", "--gpu", "2"}, machine).status, 3);
         QCOMPARE(runKernellab({"build", sample, "--json", "--cuda", "11"}).status, 2);
-        KL_VERIFY_CONTAINS(runKernellab({"devices"}, machine).out, "gpu 1: Stand-in (sm_86");
+        KL_VERIFY_CONTAINS(runKernellab({"devices"}, machine).out, "), --gpu 1");
     }
 };
 

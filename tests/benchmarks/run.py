@@ -177,11 +177,11 @@ def classroom():
     print(f"child processes at the end: {ours['children']} (at most the one runner)")
 
 
-def solvers_peer(*flags):
+def built_peer(name, *flags):
     """It takes a minute to compile, so it is kept."""
-    source = HERE / "solvers.cu"
+    source = HERE / f"{name}.cu"
     digest = hashlib.sha256(source.read_bytes() + " ".join(flags).encode()).hexdigest()[:12]
-    program = ROOT / "build/peers" / f"solvers-{digest}"
+    program = ROOT / "build/peers" / f"{name}-{digest}"
     if not program.exists():
         program.parent.mkdir(exist_ok=True)
         output("nvcc", "-O2", "-std=c++17", "-arch=sm_90", *flags, source, "-o", program)
@@ -212,7 +212,7 @@ PEER_ROWS = {
 
 
 def solvers():
-    programs = solvers_peer(), solvers_peer("-rdc=true")
+    programs = built_peer("solvers"), built_peer("solvers", "-rdc=true")
     if not has_gpu:
         return print("solvers: skipped, there is no GPU")
     by_hand = times_by_hand(programs)
@@ -238,6 +238,35 @@ def solvers():
                     print(f"  {name:25} {ours:7.2f} {best:7.2f} {ours / best:6.3f} (at most {most})", row["note"])
                 elif peers:
                     print(f"  {name:25} {row['state']}: {row['reason']}")
+
+
+def nested():
+    """The peer times the parent and its descendants between events, so the lab's files lose their last launch."""
+    peer = built_peer("nested", "-rdc=true")
+    if not has_gpu:
+        return print("nested: skipped, there is no GPU")
+    by_grid = {}
+    for line in output(peer, "default-limit").decode().splitlines():
+        if heading := re.match(r"(\w+): \d+ items", line):
+            name = heading[1]
+        elif row := re.match(r"  per grid, .*, threshold 0 +([\d.]+) us  same$", line):
+            by_grid[name] = min(float(row[1]), by_grid.get(name, float("inf")))
+    speedups, ratios = [], []
+    for name, by_hand in by_grid.items():
+        case = ROOT / f"tests/cases/nested/{name}.cu"
+        sizes = json.loads(case.with_suffix(".expected.json").read_text())["realistic"]["set"]
+        source = scratch / case.name
+        source.write_text(re.sub(r'// \[\[launch]]\n// kernel = "fold"\n(// \w.*\n)+', "", case.read_text()))
+        answer = lab("compare", source, *(word for key in sizes for word in ("--set", f"{key}={sizes[key]}")))
+        rows = {row["strategy"]: row for row in answer["rows"] if row["matches"]}
+        best = min(rows["merged"], rows["merged-host"], key=lambda row: row["total_us"])
+        speedups.append(rows["as-written"]["total_us"] / best["total_us"])
+        ratios.append(best["total_us"] / by_hand)
+        print(f"{name}: {speedups[-1]:.0f} times as fast (at least 15); {ratios[-1]:.2f} of {by_hand} us by hand")
+        for row in rows.values():
+            print(f"  {row['strategy']:20} {row['total_us']:9.1f} us", row["note"])
+    print(f"geometric mean: {statistics.geometric_mean(speedups):.0f} times as fast (at least 150);", end=" ")
+    print(f"{statistics.geometric_mean(ratios):.2f} times the time of merging by grid (at most 3)")
 
 
 EXPORTS = {
@@ -377,7 +406,7 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    groups = window, cold, programs, solvers, exports, cpu, reading, doctor, tracing, classroom, marking, block
+    groups = window, cold, programs, solvers, nested, exports, cpu, reading, doctor, tracing, classroom, marking, block
     for benchmark in groups:
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             # Else its window would reopen the tabs that an earlier benchmark left.

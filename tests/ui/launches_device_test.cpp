@@ -1,6 +1,7 @@
 #include "core/base/text/strings.h"
 #include "tests/ui/window_driver.h"
 #include "ui/panes/results/launches_pane.h"
+#include "ui/panes/results/timing_pane.h"
 
 #include <QAbstractItemModelTester>
 #include <QJsonArray>
@@ -66,6 +67,22 @@ private slots:
                     .toArray()
                     .size() > 10);
         QVERIFY(contains(scratch.read("t.svg"), "tail launch"));
+    }
+
+    void leadsFromSmallChildrenToMerging() {
+        WindowDriver window({"samples/many_small_children.cu"}, {testDevice(), 60});
+        window.toolBar().trace->trigger();
+        QVERIFY(window.settle());
+        window.photograph("small-children");
+        QVERIFY(WindowDriver::press(window, "Merge them") && window.settle());
+        TimingPane& timing = window.pane<TimingPane>();
+        window.photograph("merged");
+        auto* table = timing.findChild<QTreeView*>();
+        table->setCurrentIndex(table->model()->index(2, 0));
+        QCOMPARE(table->currentIndex().data(), "merged");
+        QVERIFY(WindowDriver::press(timing, "Read the code"));
+        QVERIFY(contains(window.editor().bytes(), "lab_submit") &&
+                contains(window.editor().bytes(), "// add_list"));
     }
 };
 

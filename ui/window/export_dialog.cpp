@@ -3,6 +3,7 @@
 #include "core/base/causes/causes.h"
 #include "core/experiment/block/params.h"
 #include "core/experiment/compare/strategies.h"
+#include "core/experiment/compare/strategy_table.h"
 #include "core/lab/export/project.h"
 #include "ui/kit/plain_text.h"
 #include "ui/window/main_window.h"
@@ -31,6 +32,9 @@ void askToExport(MainWindow& window) {
              {build->experiment, *build->program},
              resolveParams(build->experiment, build->request.overrides.assignments).value_or(Params())))
         what->addItem(qt(strategy), qt(strategy));
+    if (!build->experiment.loop() && launchesChildren(*build->program))
+        for (const std::string_view form : kMergedForms)
+            what->addItem(qt(form), qt(form));
     auto* target = new QComboBox;
     target->addItems(
         {"CUDA C++ with CMake", "Driver API with a linked cubin", "CuPy", "PyCUDA", "PyTorch extension"});

@@ -26,7 +26,7 @@ LabToolBar::LabToolBar(Workbench& bench, EditorTabs& tabs, QWidget* parent)
     : QToolBar(tr("Lab"), parent),
       run(makeJobAction(runIcon(), tr("&Run"), Qt::Key_F5, tr("Run the [[launch]] list"), this)),
       compare(makeJobAction(compareIcon(), tr("&Compare"), Qt::Key_F6,
-                            tr("Time the [loop] in every way of looping"), this)),
+                            tr("Time the [loop] in every way of looping, or the launches merged"), this)),
       trace(makeJobAction(traceIcon(), tr("Tr&ace"), Qt::Key_F9, tr("Run, and show every launch"), this)),
       stop(makeJobAction(stopIcon(), tr("&Stop"), Qt::SHIFT | Qt::Key_F5, tr("Stop the run or the build"),
                          this)),

@@ -3,6 +3,7 @@
 #include "core/base/causes/causes.h"
 #include "core/base/text/strings.h"
 #include "core/runner/protocol/launch_errors.h"
+#include "core/runner/protocol/schedule.h"
 
 #include <fmt/core.h>
 
@@ -69,6 +70,8 @@ Findings suspectLostOutput(std::string_view printed, std::uint64_t printfBytes) 
 }
 
 Finding lostLaunch(int cudaError) {
+    if (cudaError == kNoRoomToMerge)
+        return error("cannot-merge"_id, "The records of the launches overflowed.");
     if (cudaError == -1)
         return error("gpu-error"_id, "The chain of tail launches broke off before its last step.");
     const ErrorText known = errorText(cudaError);

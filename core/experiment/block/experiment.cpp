@@ -21,18 +21,17 @@ Status forEachText(const Setting& table, std::string_view key, Take take) {
     return {};
 }
 
-Status readDefines(Experiment& experiment) {
-    const auto add = [&experiment](const Setting& setting, const std::string& definition) -> Status {
+Status readDefines(const Setting& table, std::vector<std::string>& found) {
+    const auto add = [&found](const Setting& setting, const std::string& definition) -> Status {
         if (!isMacroDefinition(definition))
             return setting.mistake(
                 fmt::format("'{}' is not a macro definition, such as TILE=16.", definition));
-        experiment.defines.push_back(definition);
+        found.push_back(definition);
         return {};
     };
-    const Setting* defines = experiment.root.find("define");
+    const Setting* defines = table.find("define");
     if (!defines || defines->kind != Setting::Kind::Table)
-        return forEachText(experiment.root, "define",
-                           [&add](const Setting& item) { return add(item, item.text); });
+        return forEachText(table, "define", [&add](const Setting& item) { return add(item, item.text); });
     for (const Setting& item : defines->items)
         KL_CHECK(
             add(item, item.key + "=" +
@@ -93,7 +92,33 @@ std::vector<const Setting*> listUnder(const Setting& table, std::string_view key
     return list ? list->asList() : std::vector<const Setting*>();
 }
 
+Status readVariants(Experiment& experiment) {
+    constexpr std::size_t kMostVariants = 32;
+    for (const Setting* table : listUnder(experiment.root, "variant")) {
+        KL_CHECK(table->allowOnly({"name", "define", "launch"}));
+        KL_ASSIGN(const Setting* name, table->require("name"));
+        KL_CHECK(name->asText());
+        Variant variant{.name = std::string(trim(name->text)), .table = *table};
+        KL_CHECK(readDefines(*table, variant.defines));
+        if (variant.name.empty() || std::ranges::count(experiment.variants, variant.name, &Variant::name) > 0)
+            return name->mistake("Each variant needs a name of its own.");
+        if (variant.defines.empty() && variant.launches().empty())
+            return name->mistake("A variant needs a [[variant.launch]] list, or a 'define'.");
+        if (experiment.loop() || experiment.launches().empty())
+            return name->mistake(
+                "A variant stands beside the [[launch]] list, in a file that has no [loop].");
+        if (experiment.variants.size() == kMostVariants)
+            return name->mistake(fmt::format("A file can have up to {} variants.", kMostVariants));
+        experiment.variants.push_back(std::move(variant));
+    }
+    return {};
+}
+
 }  // namespace
+
+std::vector<const Setting*> Variant::launches() const {
+    return listUnder(table, "launch");
+}
 
 std::vector<const Setting*> Experiment::setup() const {
     return listUnder(root, "setup");
@@ -113,6 +138,9 @@ std::vector<const Setting*> Experiment::allLaunches() const {
     std::vector<const Setting*> all;
     for (const auto& list : {setup(), launches(), loopLaunches()})
         all.insert(all.end(), list.begin(), list.end());
+    for (const Variant& variant : variants)
+        if (variant.defines.empty())
+            std::ranges::copy(variant.launches(), std::back_inserter(all));
     return all;
 }
 
@@ -124,12 +152,13 @@ Result<Experiment> parseExperiment(const SourceFile& source) {
         return experiment;
     experiment.hasBlock = true;
     experiment.root = std::move(*root);
-    KL_CHECK(
-        experiment.root.allowOnly({"params", "buffers", "setup", "launch", "loop", "limits", "variables",
-                                   "check", "arch", "sources", "include", "define", "std", "instantiate"}));
+    KL_CHECK(experiment.root.allowOnly({"params", "buffers", "setup", "launch", "loop", "limits", "variables",
+                                        "check", "arch", "sources", "include", "define", "std", "instantiate",
+                                        "variant", "outputs", "tolerance"}));
     KL_CHECK(readTargets(experiment));
     KL_CHECK(readFiles(experiment));
-    KL_CHECK(readDefines(experiment));
+    KL_CHECK(readDefines(experiment.root, experiment.defines));
+    KL_CHECK(readVariants(experiment));
     KL_CHECK(readInstantiations(experiment));
     return experiment;
 }

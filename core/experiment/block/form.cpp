@@ -122,7 +122,12 @@ std::string withLinesAppended(std::string_view source, std::string_view toml) {
 
 std::string withSectionValue(const Setting& root, std::string_view source, const std::string& section,
                              const std::string& key, std::string_view typed) {
-    const Setting* table = root.find(section);
+    if (section.empty() && !root.find(key)) {
+        // Above the first heading, where the keys of the whole file stand.
+        const std::size_t top = source.find('\n', source.find(kBlockOpening)) + 1;
+        return std::string(source).insert(top, fmt::format("// {} = {}\n", key, asTomlValue(typed)));
+    }
+    const Setting* table = section.empty() ? &root : root.find(section);
     if (!table)
         return withLinesAppended(source, fmt::format("[{}]\n{} = {}", section, key, asTomlValue(typed)));
     const Setting* value = table->find(key);

@@ -9,7 +9,9 @@ namespace kernellab {
 std::vector<std::string> keysOfSection(std::string_view section) {
     constexpr std::string_view kOfLaunch = "kernel grid block shared args";
     static const std::map<std::string_view, std::string_view> kKeys{
-        {"", "arch sources include define std instantiate"},
+        {"", "arch sources include define std instantiate outputs tolerance"},
+        {"variant", "name define"},
+        {"variant.launch", kOfLaunch},
         {"buffer", "type count init seed set"},
         {"setup", kOfLaunch},
         {"launch", kOfLaunch},

@@ -28,17 +28,17 @@ bool isWarpCollective(const ptx::Instruction& instruction) {
     return (exchanges && contains(instruction.opcode, ".sync")) || instruction.opcode == "bar.warp.sync";
 }
 
-std::string guardOf(const ptx::Instruction& instruction) {
-    if (instruction.guard.empty())
-        return {};
-    return fmt::format("@{}{} ", instruction.guardNegated ? "!" : "", instruction.guard);
-}
-
 bool isAllOnes(const ptx::Operand& operand) {
     return operand.kind == ptx::Operand::Kind::Integer && static_cast<std::int32_t>(operand.value) == -1;
 }
 
 }  // namespace
+
+std::string guardOf(const ptx::Instruction& instruction) {
+    if (instruction.guard.empty())
+        return {};
+    return fmt::format("@{}{} ", instruction.guardNegated ? "!" : "", instruction.guard);
+}
 
 bool isBlockBarrier(const ptx::Instruction& instruction) {
     return (instruction.mnemonic() == "bar" || instruction.mnemonic() == "barrier") &&

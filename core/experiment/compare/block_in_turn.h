@@ -7,6 +7,9 @@ namespace kernellab {
 /// The arguments that lab_blockI takes before the kernel's own: blockIdx, gridDim, threadIdx and blockDim.
 constexpr std::size_t kPlaceArguments = 4;
 
+/// "@!%p1 ", or nothing.
+std::string guardOf(const ptx::Instruction& instruction);
+
 bool isBlockBarrier(const ptx::Instruction& instruction);
 /// A barrier of the block, or an operation of the warp.
 bool isMeetingOfThreads(const ptx::Instruction& instruction);

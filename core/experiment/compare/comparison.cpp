@@ -39,6 +39,79 @@ std::string sweepVerdict(const Comparison& comparison, const Row& fastestAtFirst
     return sentence;
 }
 
+std::uint64_t gridsOf(const Row& row) {
+    return row.counts.hostLaunches + row.counts.deviceLaunches.value_or(0);
+}
+
+/// "; as-written beats variant:flat from about n = 3000"
+std::string whereNestingPays(const Comparison& comparison) {
+    const std::vector<Series> all = seriesOf(comparison);
+    const auto launchesNothing = [](const Series::Point& point) {
+        return point.row->counts.deviceLaunches == 0U;
+    };
+    std::string text;
+    for (const Series& flat : all) {
+        if (all[0].strategy != kAsWritten || !flat.strategy.starts_with(kVariantPrefix) ||
+            comparison.swept.size() > 1 || !std::ranges::all_of(flat.points, launchesNothing))
+            continue;
+        const std::vector<Crossover> crossovers = findCrossovers({all[0], flat});
+        const auto median = [](const Series& series) {
+            return series.points[0].row->summary().value_or(Summary()).median;
+        };
+        if (crossovers.empty())
+            text += fmt::format("; against {}, nesting as written {} at every size measured", flat.name,
+                                median(all[0]) < median(flat) ? "pays" : "loses");
+        else
+            text += fmt::format("; against {}, nesting as written {} paying at about {} = {:.10g}", flat.name,
+                                crossovers[0].after == kAsWritten ? "starts" : "stops", comparison.swept[0],
+                                std::stod(fmt::format("{:.2g}", crossovers[0].x)));
+    }
+    return text;
+}
+
+/// `ranked` is in the order of the times.
+std::string verdictOnLaunches(const std::vector<const Row*>& ranked, const Row& reference) {
+    const Row& best = *ranked.front();
+    const std::string grids = counted(gridsOf(best), "grid");
+    std::string sentence =
+        fmt::format("{} is fastest at {} µs", best.strategy, formatUs(best.summary()->median));
+    if (&best == &reference) {
+        const auto merged = std::ranges::find(ranked, kMergedFromHost, &Row::strategy);
+        return merged == ranked.end()
+                   ? sentence
+                   : sentence + fmt::format(": its {} cost less than recording and sorting them", grids);
+    }
+    sentence += ", " + relative(best, reference);
+    if (aboutTheSame(*best.summary(), *reference.summary()))
+        return sentence;
+    if (gridsOf(best) < gridsOf(reference))
+        sentence +=
+            fmt::format(": it launches {} in place of {}, and saves {} µs for each that it leaves out", grids,
+                        withCommas(gridsOf(reference)),
+                        formatUs((reference.summary()->median - best.summary()->median) /
+                                 static_cast<double>(gridsOf(reference) - gridsOf(best))));
+    else
+        sentence += fmt::format(
+            ": it launches {} for the {} as written, so the gain lies in how its threads share the work",
+            grids, withCommas(gridsOf(reference)));
+    const auto exact =
+        std::ranges::find_if(ranked, [](const Row* row) { return row->strategy != kMergedIndependent; });
+    if (*exact != &best)
+        sentence += fmt::format(". That assumes independent threads; without the assumption, {} {}",
+                                (*exact)->strategy,
+                                *exact == &reference ? "is fastest" : "is " + relative(**exact, reference));
+    return sentence;
+}
+
+/// "Merged, the 304 grids become 5. "
+std::string describeMerging(const Comparison& comparison) {
+    const auto merged = std::ranges::find(comparison.rows, kMergedFromHost, &Row::strategy);
+    if (merged == comparison.rows.end() || !merged->matches())
+        return {};
+    return fmt::format("Merged, the {} become {}. ", counted(gridsOf(comparison.rows[0]), "grid"),
+                       withCommas(gridsOf(*merged)));
+}
+
 /// "; graph went wrong and is not ranked."
 std::string endingOfVerdict(const Comparison& comparison) {
     std::vector<std::string> wrong;
@@ -86,7 +159,8 @@ std::string describeWork(const Comparison& comparison) {
         if (std::ranges::count(comparison.swept, name) == 0)
             params.push_back(name + " = " + value.text());
     // What --set gave is among the params.
-    std::vector<std::string> parts{someOf(comparison.kernels), someOf(params), describeSteps(comparison),
+    std::vector<std::string> parts{someOf(comparison.kernels), someOf(params),
+                                   comparison.isOfLoop() ? describeSteps(comparison) : "",
                                    comparison.options.substr(0, comparison.options.find(" --set "))};
     std::erase(parts, "");
     return join(parts, "; ");
@@ -157,9 +231,10 @@ std::string verdict(const Comparison& comparison) {
     if (!comparison.doubt.empty())
         return "No winner is named, since " + comparison.doubt + ending;
     if (!comparison.hasTimes() && ending != ".")
-        return "The CPU simulator measures no times" + ending;
+        return describeMerging(comparison) + "The CPU simulator measures no times" + ending;
     if (!comparison.hasTimes())
-        return "Every strategy that applies gives the same output; the CPU simulator counts launches and "
+        return describeMerging(comparison) +
+               "Every strategy that applies gives the same output; the CPU simulator counts launches and "
                "measures no times.";
     if (ranked.empty())
         return "Nothing was timed" + ending;
@@ -169,7 +244,9 @@ std::string verdict(const Comparison& comparison) {
     std::ranges::stable_sort(ranked, {}, [](const Row* row) { return row->summary()->median; });
     const Row& best = *ranked.front();
     if (!comparison.swept.empty())
-        return sweepVerdict(comparison, best) + ending;
+        return sweepVerdict(comparison, best) + whereNestingPays(comparison) + ending;
+    if (!comparison.isOfLoop())
+        return verdictOnLaunches(ranked, reference) + ending;
     std::string sentence =
         fmt::format("{} is fastest at {} µs a step", best.strategy, formatUs(best.summary()->median));
     if (&best != &reference)

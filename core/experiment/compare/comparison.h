@@ -50,6 +50,8 @@ struct Comparison {
     std::vector<std::string> kernels{};  // Of a step.
     std::string doubt{};  // Why equal outputs or times prove too little to name a winner, as a clause.
 
+    /// Else it is of a list of launches, which counts as one step.
+    bool isOfLoop() const { return rows.empty() || rows[0].strategy != kAsWritten; }
     bool hasTimes() const { return device.kind == DeviceKind::Gpu; }
 };
 

@@ -1,4 +1,5 @@
 #include "core/experiment/compare/families.h"
+#include "core/base/text/strings.h"
 
 #include <algorithm>
 #include <cmath>
@@ -29,10 +30,16 @@ Comparison foldedByFamily(Comparison comparison, Families open) {
     for (const Row& row : comparison.rows)
         if (row.wentWrong())
             open.emplace(kindOfStrategy(row.strategy).family);
+    const bool isOfLoop = comparison.isOfLoop();
     for (Row& row : std::exchange(comparison.rows, {})) {
         const std::string family(kindOfStrategy(row.strategy).family);
         const bool folds = !family.empty() && !open.contains(family);
         row.note = folds ? std::exchange(row.strategy, family) : "";
+        if (!isOfLoop && comparison.hasTimes())
+            row.note =
+                "µs, " + counted(row.counts.hostLaunches + row.counts.deviceLaunches.value_or(0), "grid");
+        if (row.strategy == kMergedIndependent)
+            row.note += " (an assumption)";
         const Row* last = comparison.rows.empty() ? nullptr : &comparison.rows.back();
         if (!folds || !last || last->strategy != family || last->params != row.params)
             comparison.rows.push_back(std::move(row));

@@ -55,12 +55,14 @@ void Judge::takeReference(const protocol::Outcome& outcome) {
     findings_.push_back(warning(
         "not-finite"_id,
         fmt::format(
-            "After the loop, {}[{}] is {} ({} in all){}. Such values look equal whatever a strategy did.",
-            name, found.element, kind, counted(found.count, "value"),
+            "After the {}, {}[{}] is {} ({} in all){}. Such values look equal whatever a strategy did.",
+            contest_->isOfLoop() ? "loop" : "launches", name, found.element, kind,
+            counted(found.count, "value"),
             found.wasInInputs ? ", as some inputs were" : ", and no input was"),
         loop.where()));
     if (!found.wasInInputs)
-        doubt_ = fmt::format("the loop made values of '{}' {}", name, kind);
+        doubt_ = fmt::format("the {} made values of '{}' {}", contest_->isOfLoop() ? "loop" : "launches",
+                             name, kind);
 }
 
 void Judge::takeVariation(const std::vector<protocol::Mismatch>& mismatches) {
@@ -70,7 +72,7 @@ void Judge::takeVariation(const std::vector<protocol::Mismatch>& mismatches) {
 
 void Judge::failRow(const Strategy& strategy, const Findings& why, Row& row) {
     stripTimes(row, Row::State::Failed, why.at(0).message);
-    if (!isOwnParent(strategy.name) && strategy.name != kReferenceStrategy) {
+    if (!isUsersOwn(strategy.name)) {
         findings_.push_back(warning("strategy-failed"_id,
                                     fmt::format("{} is left out. {}", strategy.name, why[0].message),
                                     contest_->loop.where()));
@@ -102,7 +104,7 @@ std::string Judge::describe(const protocol::Mismatch& mismatch, std::string_view
 /// The simulator has tried another order. A GPU often keeps one order for one way of launching, so there the
 /// step's atomics are evidence too.
 bool Judge::mayComeFromOrder(const Strategy& strategy, const protocol::Mismatch& mismatch) const {
-    const bool isOwn = isOwnParent(strategy.name);
+    const bool isOwn = isUsersOwn(strategy.name);
     if (!isOwn && referenceVaries())
         return true;
     for (const protocol::Mismatch& variation : variations_)
@@ -123,16 +125,20 @@ void Judge::judgeOutput(const Strategy& strategy, const std::vector<protocol::Mi
                         Row& row) {
     if (!row.matches() || mismatches.empty())
         return;
+    // The lab's own assumption is no fault of the user's.
+    if (strategy.name == kMergedIndependent)
+        return stripTimes(row, Row::State::Unranked,
+                          "Its assumption may not hold: " + describe(mismatches[0], contest_->reference()));
     const auto wrong = std::ranges::find_if_not(
         mismatches, [&](const protocol::Mismatch& mismatch) { return mayComeFromOrder(strategy, mismatch); });
     if (wrong == mismatches.end()) {
         stripTimes(row, Row::State::Unranked,
-                   describe(mismatches[0], kReferenceStrategy) +
+                   describe(mismatches[0], contest_->reference()) +
                        " That may come from the order of its threads.");
         unsteady_.insert(unsteady_.end(), mismatches.begin(), mismatches.end());
         return;
     }
-    stripTimes(row, Row::State::Differs, describe(*wrong, kReferenceStrategy));
+    stripTimes(row, Row::State::Differs, describe(*wrong, contest_->reference()));
     findings_.push_back(
         error("output-mismatch"_id, strategy.name + ": " + row.reason, strategy.schedule.launches[0].where));
 }
@@ -184,12 +190,12 @@ void Judge::conclude(const std::set<int>& changed) {
         device_ == DeviceKind::Cpu ? "with its threads in another order" : "when it runs again";
     const std::string message =
         referenceVaries()
-            ? fmt::format("{} differs from itself {}: {}", kReferenceStrategy, secondRun,
+            ? fmt::format("{} differs from itself {}: {}", contest_->reference(), secondRun,
                           describe(variations_[0], "the first run"))
-            : fmt::format(
-                  "Some strategies differ from {} in '{}'. The step's atomics are the likely cause, though "
-                  "that is a guess: {} gave one result each time.",
-                  kReferenceStrategy, contest_->buffers[unsteady_[0].buffer].name, kReferenceStrategy);
+            : fmt::format("Some strategies differ from {} in '{}'. Atomics are the likely cause, though "
+                          "that is a guess: {} gave one result each time.",
+                          contest_->reference(), contest_->buffers[unsteady_[0].buffer].name,
+                          contest_->reference());
     findings_.push_back(warning("output-varies"_id, message, contest_->loop.where()));
     doubt_ = fmt::format("'{}' {} on the order of the threads, so the outputs cannot be compared",
                          contest_->buffers[unsteady_[0].buffer].name,

@@ -22,8 +22,9 @@ public:
         Order order;
         double timeoutSeconds = 0;
         const Control& control;
-        /// Loads the contest, and leaves its inputs in the snapshot protocol::kInputs.
-        std::function<Status()> load;
+        /// Runs its [[setup]] too, and leaves the inputs in the snapshot protocol::kInputs. After the first
+        /// heat, the runner keeps its snapshots on the host.
+        std::function<Status(const Heat&, bool isFirst)> load;
     };
 
     Referee(Venue venue, const Contest& contest, Params params, Observations observed);
@@ -35,7 +36,9 @@ public:
     Status hold(double budgetSeconds, const std::function<void()>& afterBatch);
 
     /// As far as the contest has come, also after a failure.
-    const std::vector<Row>& rows() const { return rows_; }
+    std::vector<Row> rows() const;
+    /// What the lab has generated for a strategy of a further heat.
+    const std::string& codeOf(const Strategy& strategy) const { return heats_[strategy.heat].code; }
     const Judge& judge() const { return judge_; }
     const Findings& disturbances() const { return disturbances_; }
     const std::string& printed() const { return printed_; }
@@ -43,7 +46,13 @@ public:
 private:
     protocol::Execute fromInputs(const Schedule& schedule) const;
     Result<protocol::Outcome> execute(const protocol::Execute& request);
-    Status verify();
+    Status holdHeats(double budgetSeconds, const std::function<void()>& afterBatch);
+    void enterRows();
+    std::vector<std::size_t> runnableIn(std::size_t heat) const;
+    Status load(std::size_t heat);
+    Status verify(std::size_t heat);
+    Status concludeUnverified();
+    Result<Schedule> withBestShape(const Strategy& strategy, Row& row);
     Status verifyReference(Row& row);
     Status repeatReference(int times);
     Status verifyRival(const Strategy& strategy, Row& row);
@@ -58,7 +67,10 @@ private:
     Params params_;
     Observations observed_;
     Judge judge_;
-    std::vector<Row> rows_;
+    std::vector<Heat> heats_;
+    std::size_t loaded_ = 0;
+    std::vector<Row> rows_;            // One for each strategy.
+    std::set<std::size_t> unchecked_;  // Of those, the ones that have yet to run.
     Findings disturbances_;
     std::string printed_;
     std::string running_;  // The strategy to blame for a failure.

@@ -58,15 +58,20 @@ std::shared_ptr<const Program> buildWhatCanBe(const CodeSubject& subject, std::v
 }
 
 Strategy strategyFrom(const Recipe& recipe, const CodeSubject& subject) {
-    Strategy strategy{
-        .name = std::string(recipe.kind.name), .whyNot = recipe.whyNot, .whyNotBuilt = recipe.whyNotBuilt};
+    Strategy strategy{.name = std::string(recipe.kind.name), .whyNot = recipe.whyNot};
+    if (!recipe.whyNotBuilt.empty())
+        strategy.failure = {error("compiler"_id, recipe.whyNotBuilt)};
     if (strategy.canRun())
         strategy.schedule = scheduleFor(recipe.kind.drive, recipe.form, subject);
     return strategy;
 }
 
-/// Adds the program's variables, so that each strategy starts from the same values, and picks the outputs.
-/// `own` is the user's program, which can be asked for types.
+}  // namespace
+
+bool Contest::isOfLoop() const {
+    return reference() == kReferenceStrategy;
+}
+
 void addVariablesAndOutputs(const Program& own, Contest& contest) {
     std::set<std::string> written = variablesWrittenBy(*contest.program, contest.loop);
     for (int index = 0; index < std::ssize(contest.buffers); ++index) {
@@ -75,7 +80,7 @@ void addVariablesAndOutputs(const Program& own, Contest& contest) {
             contest.outputs.push_back(index);
     }
     for (BufferSpec& variable : variablesAsBuffers(*contest.program)) {
-        if (!contest.loop.outputs && written.contains(variable.variable)) {
+        if (!contest.loop.compared.outputs && written.contains(variable.variable)) {
             contest.outputs.push_back(static_cast<int>(contest.buffers.size()));
             // One that cannot be named, such as a function's static, is compared as bytes.
             if (const auto type = resolveVariableType(own, shortName(variable.variable));
@@ -86,10 +91,8 @@ void addVariablesAndOutputs(const Program& own, Contest& contest) {
         }
         contest.buffers.push_back(std::move(variable));
     }
-    contest.outputs = contest.loop.outputs.value_or(contest.outputs);
+    contest.outputs = contest.loop.compared.outputs.value_or(contest.outputs);
 }
-
-}  // namespace
 
 std::string whyTooLongForWatchdog(const Strategy& strategy, double referenceUs) {
     // Watchdogs allow two to five seconds, and a loop on the device can take several times the host's time.

@@ -192,6 +192,23 @@ constexpr StrategyKind kOwnParentKind{
     .launcher = Launcher::Device,
     .ordering = "Your own parent, launched as its [[launch]] says, orders the steps."};
 
+constexpr StrategyKind kKindsOfLaunches[] = {
+    {.name = kAsWritten,
+     .launcher = Launcher::Device,
+     .ordering = "Your [[launch]] list, with a grid for each launch that a kernel makes."},
+    {.name = kVariantPrefix, .ordering = "Your own rewrite, as its [[variant]] says."},
+    {.name = kMerged,
+     .launcher = Launcher::Device,
+     .ordering = "Launches only write records. A kernel then runs them in a few grids, in the order that "
+                 "CUDA promises."},
+    {.name = kMergedFromHost,
+     .launcher = Launcher::Host,
+     .ordering = "Launches only write records. The host then runs them in a few grids, in the order that "
+                 "CUDA promises."},
+    {.name = kMergedIndependent,
+     .ordering = "Merged, on the assumption that different threads' children do not depend on each other."},
+};
+
 // A result file can come from a later release.
 constexpr StrategyKind kUnknownKind{.name = "unknown"};
 
@@ -201,9 +218,17 @@ std::span<const StrategyKind> strategyKinds() {
     return kStrategyKinds;
 }
 
+bool isUsersOwn(std::string_view strategy) {
+    return isOwnParent(strategy) || strategy.starts_with(kVariantPrefix) || strategy == kReferenceStrategy ||
+           strategy == kAsWritten;
+}
+
 const StrategyKind& kindOfStrategy(std::string_view name) {
     for (const StrategyKind& kind : kStrategyKinds)
         if (kind.name == name || (!name.empty() && kind.family == name))
+            return kind;
+    for (const StrategyKind& kind : kKindsOfLaunches)
+        if (kind.name == (name.starts_with(kVariantPrefix) ? kVariantPrefix : name))
             return kind;
     return isOwnParent(name) ? kOwnParentKind : kUnknownKind;
 }

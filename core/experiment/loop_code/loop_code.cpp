@@ -61,6 +61,8 @@ public:
         return code.text();
     }
 
+    bool needsPendingLaunches = true;
+
 private:
     void requireArrays(CodeText& code) const {
         code.statement("stream = lab.stream_or_current(stream)");
@@ -73,9 +75,10 @@ private:
     void askForRoom(CodeText& code) {
         const Setting* limits = work_.experiment->root.find("limits");
         for (const Setting& limit : limits ? limits->items : std::vector<Setting>())
-            code.statement(fmt::format("lab{}raise_limit(lab{}{}, {})",
-                                       isPython_ ? "." : "::", isPython_ ? "." : "::", toLower(limit.key),
-                                       work_.writeWhole(Workload::formulaOf(limit), language_)));
+            if (needsPendingLaunches || toLower(limit.key) != "pending_launches")
+                code.statement(fmt::format("lab{}raise_limit(lab{}{}, {})",
+                                           isPython_ ? "." : "::", isPython_ ? "." : "::", toLower(limit.key),
+                                           work_.writeWhole(Workload::formulaOf(limit), language_)));
         // The launch of a handle asks by itself.
         for (const auto* calls : {&work_.setup, &work_.calls}) {
             for (const Workload::Call& call : *calls) {
@@ -178,13 +181,14 @@ void declareDerivedParams(const Workload& work, const std::string& user, CodeTex
         code.statement(*statement);
 }
 
-LoopCode writeLoopCode(const Workload& work, std::string_view strategy, HostApi api) {
+LoopCode writeLoopCode(const Workload& work, std::string_view strategy, HostApi api,
+                       const MergedList* merged) {
     LaunchWriter launches(work);
     std::optional<StrategyWriter> loop;
     if (work.isLoop)
         loop.emplace(work, kindOfStrategy(strategy), api, launches);
     LoopCode code;
-    code.loadsCubin = api != HostApi::Runtime || (loop && loop->changesKernels()) ||
+    code.loadsCubin = api != HostApi::Runtime || merged || (loop && loop->changesKernels()) ||
                       std::ranges::any_of(work.program->sources, isPtxSource);
     Launching how = code.loadsCubin ? Launching::ByHandle : Launching::ByName;
     if (api == HostApi::Python)
@@ -192,8 +196,12 @@ LoopCode writeLoopCode(const Workload& work, std::string_view strategy, HostApi 
 
     FunctionWriter function(work, api, how, launches);
     CodeText body(api == HostApi::Python, 1);
-    function.launchEach(work.setup, body);
-    if (loop) {
+    if (!merged)
+        function.launchEach(work.setup, body);
+    if (merged) {
+        function.needsPendingLaunches = false;
+        writeMergedLaunches(work, *merged, how, launches, body);
+    } else if (loop) {
         loop->write(how, body);
         code.kernels = loop->kernels();
         if (loop->changesKernels())

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/experiment/compare/strategy_build.h"
-#include "core/experiment/loop_code/launch_writer.h"
+#include "core/experiment/loop_code/merged_writer.h"
 
 namespace kernellab {
 
@@ -20,7 +20,8 @@ struct LoopCode {
 };
 
 /// `strategy` must apply to the workload's loop, and be one that the API has. It is empty for a list.
-LoopCode writeLoopCode(const Workload& work, std::string_view strategy, HostApi api);
+LoopCode writeLoopCode(const Workload& work, std::string_view strategy, HostApi api,
+                       const MergedList* merged = nullptr);
 
 /// The function of the written code that gives a variable's address, or in Python an array over it.
 std::string accessorOf(const Workload& work, const Workload::Buffer& variable);

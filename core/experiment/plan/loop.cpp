@@ -150,6 +150,22 @@ Status checkKeys(const Setting& table) {
 
 }  // namespace
 
+Result<Compared> planCompared(const Setting& table, const Plan& plan) {
+    Compared compared;
+    if (const Setting* outputs = table.find("outputs")) {
+        KL_ASSIGN(compared.outputs, findBuffers(*outputs, plan));
+        if (compared.outputs->empty())
+            return outputs->mistake("'outputs' must name a buffer, or nothing would be compared.");
+    }
+    if (const Setting* tolerance = table.find("tolerance")) {
+        KL_ASSIGN(const Number value, tolerance->asNumber(plan.params));
+        compared.tolerance = value.asReal();
+        if (!(compared.tolerance >= 0))
+            return tolerance->mistake("'tolerance' cannot be negative.");
+    }
+    return compared;
+}
+
 Result<Loop> planLoop(const PlanInputs& inputs, const Plan& plan) {
     const Setting& table = *inputs.experiment.loop();
     KL_CHECK(checkKeys(table));
@@ -167,17 +183,7 @@ Result<Loop> planLoop(const PlanInputs& inputs, const Plan& plan) {
     KL_ASSIGN(loop.repeat, planRepetition(table, plan));
     if (loop.repeat.until)
         loop.untilLimit = splitCondition(table.find("until")->text).limit;
-    if (const Setting* outputs = table.find("outputs")) {
-        KL_ASSIGN(loop.outputs, findBuffers(*outputs, plan));
-        if (loop.outputs->empty())
-            return outputs->mistake("'outputs' must name a buffer, or nothing would be compared.");
-    }
-    if (const Setting* tolerance = table.find("tolerance")) {
-        KL_ASSIGN(const Number value, tolerance->asNumber(plan.params));
-        loop.tolerance = value.asReal();
-        if (!(loop.tolerance >= 0))
-            return tolerance->mistake("'tolerance' cannot be negative.");
-    }
+    KL_ASSIGN(loop.compared, planCompared(table, plan));
     return loop;
 }
 

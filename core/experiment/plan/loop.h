@@ -4,6 +4,9 @@
 
 namespace kernellab {
 
+/// From the table's `outputs` and `tolerance`.
+Result<Compared> planCompared(const Setting& table, const Plan& plan);
+
 /// The experiment's [loop], for a plan that has its buffers.
 Result<Loop> planLoop(const PlanInputs& inputs, const Plan& plan);
 

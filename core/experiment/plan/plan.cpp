@@ -5,6 +5,7 @@
 #include "core/experiment/plan/checks.h"
 #include "core/experiment/plan/launches.h"
 #include "core/experiment/plan/loop.h"
+#include <fmt/core.h>
 
 namespace kernellab {
 namespace {
@@ -25,8 +26,10 @@ Result<Limits> planLimits(const Setting* table, const Params& params) {
     return limits;
 }
 
-Result<std::vector<Launch>> planList(const std::vector<const Setting*>& tables, const PlanInputs& inputs,
-                                     const Plan& plan) {
+}  // namespace
+
+Result<std::vector<Launch>> planLaunches(const std::vector<const Setting*>& tables, const PlanInputs& inputs,
+                                         const Plan& plan) {
     std::vector<Launch> launches;
     for (const Setting* table : tables) {
         KL_CHECK(table->allowOnly(keysOfSection("launch")));
@@ -35,8 +38,6 @@ Result<std::vector<Launch>> planList(const std::vector<const Setting*>& tables, 
     }
     return launches;
 }
-
-}  // namespace
 
 std::optional<int> Plan::findBuffer(std::string_view name) const {
     for (int i = 0; i < std::ssize(buffers); ++i)
@@ -59,9 +60,17 @@ Result<Plan> makePlan(const PlanInputs& inputs, const Params& params) {
     plan.params = params;
     KL_ASSIGN(plan.limits, planLimits(root.find("limits"), params));
     KL_CHECK(planBuffers(inputs, plan));
-    KL_ASSIGN(plan.setup, planList(inputs.experiment.setup(), inputs, plan));
-    KL_ASSIGN(plan.launches, planList(inputs.experiment.launches(), inputs, plan));
+    KL_ASSIGN(plan.setup, planLaunches(inputs.experiment.setup(), inputs, plan));
+    KL_ASSIGN(plan.launches, planLaunches(inputs.experiment.launches(), inputs, plan));
+    for (const Variant& variant : inputs.experiment.variants)
+        if (variant.defines.empty())
+            KL_CHECK(planLaunches(variant.launches(), inputs, plan));
+    KL_ASSIGN(plan.compared, planCompared(root, plan));
     if (inputs.experiment.loop()) {
+        for (const char* key : {"outputs", "tolerance"})
+            if (const Setting* stray = root.find(key))
+                return stray->mistake(
+                    fmt::format("This file has a [loop], so '{}' belongs under that.", key));
         KL_ASSIGN(plan.loop, planLoop(inputs, plan));
     }
     KL_CHECK(planChecks(inputs, plan));

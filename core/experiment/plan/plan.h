@@ -6,13 +6,18 @@
 
 namespace kernellab {
 
+/// What Compare takes as the result of a [[launch]] list or a loop.
+struct Compared {
+    std::optional<std::vector<int>> outputs{};  // Nothing if all is compared.
+    double tolerance = 0;
+};
+
 struct Loop {
     std::vector<Launch> launches;          // Of one step.
     std::vector<std::string> kernelNames;  // Of those, as C++ can name them from global scope.
     Repetition repeat;
-    std::string untilLimit;                   // As it is written.
-    std::optional<std::vector<int>> outputs;  // Nothing if all is compared.
-    double tolerance = 0;
+    std::string untilLimit;  // As it is written.
+    Compared compared;
 
     const Location& where() const { return launches[0].where; }
     /// Step by step, with the host's own fills and copies between them.
@@ -25,6 +30,7 @@ struct Plan {
     std::vector<BufferSpec> buffers;
     std::vector<Launch> setup;
     std::vector<Launch> launches;
+    Compared compared;
     std::optional<Loop> loop;
     Limits limits;
     std::vector<Check> checks;
@@ -40,6 +46,9 @@ struct PlanInputs {
     const Program& program;
     bool readDataFiles = true;  // Checking a file as the user types leaves large data alone.
 };
+
+Result<std::vector<Launch>> planLaunches(const std::vector<const Setting*>& tables, const PlanInputs& inputs,
+                                         const Plan& plan);
 
 Result<Plan> makePlan(const PlanInputs& inputs, const Params& params);
 

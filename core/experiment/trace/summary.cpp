@@ -108,8 +108,8 @@ std::string describeTrace(const Trace& trace) {
         text += fmt::format(" {:.0f} % of the children's time was spent waiting for launches.",
                             *summary.waitingShare * 100);
     if (summary.childrenAreTooSmall)
-        text += fmt::format(" The children {} too small to pay for their launch: give each more work, or do "
-                            "it in the parent.",
+        text += fmt::format(" The children {} too small to pay for their launch: give each more work, do "
+                            "it in the parent, or let Compare merge them.",
                             trace.hasTimes ? "are" : "have few threads and take turns, so they may be");
     return text;
 }

@@ -142,8 +142,9 @@ std::vector<std::string> settingsAt(std::size_t offset, const SourceFile& source
     SettingsSoFar settings = skimSettings(text, *block, offset);
     std::string key;
     if (!RE2::PartialMatch(typed, lastKey, &key))
-        return typed.starts_with('[') ? wordsOf("params buffers variables setup launch loop check limits")
-                                      : keysOfSection(settings.section);
+        return typed.starts_with('[')
+                   ? wordsOf("params buffers variables setup launch loop variant check limits")
+                   : keysOfSection(settings.section);
     if ((std::ranges::count(typed, '"') + std::ranges::count(typed, '\'')) % 2 == 0)
         return contains(typed, "{")
                    ? keysOfSection(settings.section == "buffers" ? "buffer" : settings.section)

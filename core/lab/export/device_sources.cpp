@@ -106,6 +106,27 @@ std::string clearOfMacros(const Workload& work, const std::string& code) {
     return undefineClashes(*work.program, code, usersWords);
 }
 
+DeviceSources addPtxOf(std::span<const UnitPointer> units, const BuildOptions& options, ProjectFiles& files) {
+    DeviceSources sources{.files = {}, .flags = flagsOf(options), .includeFolders = {}};
+    for (const auto& unit : units) {
+        const std::size_t count = sources.files.size();
+        sources.files.push_back(
+            fmt::format("generated/kernels{}.ptx", count == 0 ? "" : std::to_string(count + 1)));
+        files[sources.files.back()] =
+            "// Your kernels, rewritten by Kernel Lab. README.md says how to make this again.\n" +
+            replaceAll(withoutDebugLines(unit->output.ptx), ", debug\n", "\n");
+    }
+    return sources;
+}
+
+DeviceSources addMergedProgram(const Program& merged, ProjectFiles& files) {
+    BuildOptions options = merged.options;
+    options.defines.clear();  // They are in the PTX already, and must not reach merge.cu.
+    DeviceSources sources = addPtxOf(std::span(merged.units).first(merged.units.size() - 1), options, files);
+    files[sources.files.emplace_back("generated/merge.cu")] = merged.units.back()->source.text;
+    return sources;
+}
+
 Result<DeviceSources> addRewrittenProgram(const Subject& subject, ProjectFiles& files) {
     const Program& program = *subject.work.program;
     Additions additions = *subject.code.additions;
@@ -120,22 +141,15 @@ Result<DeviceSources> addRewrittenProgram(const Subject& subject, ProjectFiles& 
     if (!built)
         return fail("cannot-export"_id, built.error()[0].message, {},
                     "Export graph or host-sync, which leave the kernels as they are.");
-    DeviceSources sources{.files = {}, .flags = flagsOf(program.options), .includeFolders = {}};
-    for (const auto& unit : (*built)->units) {
-        const std::size_t count = sources.files.size();
-        sources.files.push_back(
-            fmt::format("generated/kernels{}.ptx", count == 0 ? "" : std::to_string(count + 1)));
-        files[sources.files.back()] =
-            "// Your kernels, rewritten by Kernel Lab. README.md says how to make this again.\n" +
-            replaceAll(withoutDebugLines(unit->output.ptx), ", debug\n", "\n");
-    }
-    return sources;
+    return addPtxOf((*built)->units, program.options, files);
 }
 
 }  // namespace
 
 Result<DeviceSources> addDeviceSources(const Subject& subject, const PlacedSources& placed,
                                        ProjectFiles& files) {
+    if (subject.merged)
+        return addMergedProgram(*subject.merged, files);
     if (subject.code.additions)
         return addRewrittenProgram(subject, files);
     const Workload& work = subject.work;

@@ -63,23 +63,25 @@ std::string layoutOf(const ValueType& type) {
 
 std::string checkScript(const Subject& subject, const PlacedSources& placed, const std::string& runCommand) {
     const Workload& work = subject.work;
-    const Loop* loop = subject.strategy.empty() ? nullptr : &*work.plan.loop;
+    const Loop* loop =
+        subject.strategy.empty() || subject.merged || !work.plan.loop ? nullptr : &*work.plan.loop;
+    const Compared& compared = loop ? loop->compared : work.plan.compared;
     std::string outputs;
     for (int index = 0; index < std::ssize(work.buffers); ++index)
         if (const Workload::Buffer& buffer = work.buffers[index];
-            !loop || !loop->outputs || std::ranges::count(*loop->outputs, index) > 0)
+            !compared.outputs || std::ranges::count(*compared.outputs, index) > 0)
             outputs += fmt::format("    ({}, \"{}\", \"{}\"),\n", quotedText(buffer.spec.name),
                                    fileStemOf(buffer), layoutOf(buffer.spec.type));
     std::vector<std::string> lab = labArguments(subject, placed);
     // Run would run the [[launch]] list, where there is one.
     lab.insert(lab.begin(), loop && !work.plan.launches.empty() ? "compare" : "run");
-    return filledResource("check.py.in",
-                          {{"@PROJECT@", runCommand.starts_with("python3") ? "[sys.executable, \"main.py\"]"
-                                                                           : quotedList({runCommand})},
-                           {"@LAB@", quotedList(lab)},
-                           {"@OUTPUTS@\n", outputs},
-                           {"@TOLERANCE@", Expression::literal(Number::ofReal(loop ? loop->tolerance : 0),
-                                                               CodeLanguage::Python)}});
+    return filledResource(
+        "check.py.in",
+        {{"@PROJECT@",
+          runCommand.starts_with("python3") ? "[sys.executable, \"main.py\"]" : quotedList({runCommand})},
+         {"@LAB@", quotedList(lab)},
+         {"@OUTPUTS@\n", outputs},
+         {"@TOLERANCE@", Expression::literal(Number::ofReal(compared.tolerance), CodeLanguage::Python)}});
 }
 
 std::string asShellWord(const std::string& word) {
@@ -127,7 +129,7 @@ void addGuide(const Subject& subject, const PlacedSources& placed, const std::ve
         text += fmt::format("\n## Getting nvcc\n\nIt comes with NVIDIA's CUDA {} toolkit, and with `conda "
                             "create -c conda-forge -n cuda {}`.\n",
                             subject.build.cuda, packages.at("nvcc"));
-    if (subject.code.additions)
+    if (subject.code.additions || subject.merged)
         text += howToMakeThePtxAgain(subject, placed);
     files["README.md"] = text;
 }

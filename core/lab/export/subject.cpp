@@ -4,6 +4,7 @@
 #include "core/base/text/strings.h"
 #include "core/experiment/compare/own_parents.h"
 #include "core/experiment/compare/strategy_table.h"
+#include "core/experiment/merge/launch_contest.h"
 
 #include <fmt/core.h>
 
@@ -49,12 +50,52 @@ Status checkStrategy(const Workload& work, const StrategyKind& kind, ExportTarge
                             kExportTargets[static_cast<int>(target)], nearestStrategy(kind, step, target)));
 }
 
+bool isMergedForm(std::string_view strategy) {
+    return std::ranges::count(kMergedForms, strategy) > 0;
+}
+
+Result<std::vector<const Setting*>> launchesOfVariant(const Experiment& experiment,
+                                                      const std::string& strategy) {
+    std::vector<std::string> names(std::begin(kMergedForms), std::end(kMergedForms));
+    for (const Variant& variant : experiment.variants) {
+        if (names.emplace_back(std::string(kVariantPrefix) + variant.name) != strategy)
+            continue;
+        if (!variant.defines.empty())
+            return fail(
+                "cannot-export"_id, "This variant is built with defines of its own.", variant.table.where,
+                "Export the file with -D for each, and with the variant's launches as its [[launch]] list.");
+        return variant.launches();
+    }
+    if (kindOfStrategy(strategy).form)
+        return fail("no-experiment"_id, "The run settings have no [loop].", experiment.root.where);
+    return fail("wrong-call"_id,
+                fmt::format("There is no strategy '{}'.{}", strategy, suggestion(strategy, names)));
+}
+
+Result<MergedList> mergeForExport(Subject& subject) {
+    constexpr std::uint64_t kRoomForOtherSizes = 1 << 18;
+    const bool isFromHost = subject.strategy == kMergedFromHost;
+    if (isFromHost && subject.isPython())
+        return fail("cannot-export"_id, "The host's part of merged-host is written in C++.", {},
+                    "Export merged, which needs none.");
+    KL_ASSIGN(LaunchSurvey survey, surveyLaunches(*subject.work.program, kernelsOfHost(subject.work.plan)));
+    if (survey.children.empty() || survey.parents.empty())
+        return fail("cannot-export"_id, "No kernel launches children, so there is nothing to merge.");
+    const MergeShape shape = shapesToTry(survey, subject.strategy == kMergedIndependent, isFromHost).front();
+    const std::uint64_t room = std::max(firstRoom(subject.work.plan.limits), kRoomForOtherSizes);
+    KL_ASSIGN(const MergedProgram merged, buildMerged(*subject.work.program, survey, room, true));
+    subject.merged = merged.program;
+    return MergedList{.survey = std::move(survey), .shape = shape, .room = room};
+}
+
 /// None for the loop's own strategies.
 Result<std::vector<const Setting*>> launchesToExport(const Build& build, const std::string& strategy,
                                                      const Params& params) {
     const std::vector<const Setting*> launches = build.experiment.launches();
-    if (strategy.empty())
+    if (strategy.empty() || isMergedForm(strategy))
         return launches;
+    if (!build.experiment.loop())
+        return launchesOfVariant(build.experiment, strategy);
     const PlanInputs inputs{build.experiment, *build.program, false};
     KL_ASSIGN(const Plan plan, makePlan(inputs, params));
     for (const Strategy& parent : ownParents(plan, *build.program))
@@ -72,8 +113,11 @@ Result<std::vector<const Setting*>> launchesToExport(const Build& build, const s
 
 Result<Subject> chooseSubject(const Build& build, std::string strategy, ExportTarget target) {
     const Experiment& experiment = build.experiment;
-    if (strategy.empty() ? !experiment.hasSomethingToRun() : !experiment.loop())
-        return fail(nothingToRun(build, strategy.empty() ? "[[launch]]" : "[loop]"));
+    if (strategy == kAsWritten)
+        strategy.clear();
+    if (isMergedForm(strategy) ? experiment.launches().empty() : !experiment.hasSomethingToRun())
+        return fail(
+            nothingToRun(build, strategy.empty() || isMergedForm(strategy) ? "[[launch]]" : "[loop]"));
     if (strategy.empty() && experiment.launches().empty())
         strategy = kReferenceStrategy;
     const std::vector<std::string>& assignments = build.request.overrides.assignments;
@@ -92,14 +136,19 @@ Result<Subject> chooseSubject(const Build& build, std::string strategy, ExportTa
     Subject subject{
         .build = build, .target = target, .strategy = strategy, .work = std::move(work), .code = {}};
     const HostApi api = target == ExportTarget::Driver ? HostApi::Driver : HostApi::Runtime;
-    subject.code = writeLoopCode(subject.work, strategy, subject.isPython() ? HostApi::Python : api);
+    std::optional<MergedList> merged;
+    if (isMergedForm(strategy)) {
+        KL_ASSIGN(merged, mergeForExport(subject));
+    }
+    subject.code = writeLoopCode(subject.work, strategy, subject.isPython() ? HostApi::Python : api,
+                                 merged ? &*merged : nullptr);
     return subject;
 }
 
 std::string contractOf(const Subject& subject) {
     const std::string& code = subject.code.host;
-    const bool waits = contains(code, "finish(") || contains(code, "state_on_host(") ||
-                       subject.strategy == kReferenceStrategy;
+    const bool waits = contains(code, "finish(") || subject.strategy == kMergedFromHost ||
+                       contains(code, "state_on_host(") || subject.strategy == kReferenceStrategy;
     std::string text =
         fmt::format("It {}{}.\n",
                     waits ? "waits for its work in the stream"
@@ -107,6 +156,9 @@ std::string contractOf(const Subject& subject) {
                     subject.work.isLoop ? ". It gives the number of steps that ran" : "");
     if (!subject.work.setup.empty())
         text += "It starts with the launches of [[setup]].\n";
+    if (subject.merged)
+        text += "Its records are global, so calls must not overlap. A device launch that fails, or finds no "
+                "room, traps.\n";
     if (contains(code, "replay("))
         text += "The first call with some buffers and params builds a graph, which later calls use again.\n";
     return text;

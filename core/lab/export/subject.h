@@ -15,6 +15,7 @@ struct Subject {
     std::string strategy;  // Empty for the [[launch]] list.
     Workload work;
     LoopCode code;
+    std::shared_ptr<const Program> merged{};  // For the forms that merge launches.
 
     bool isPython() const { return target == ExportTarget::CuPy || target == ExportTarget::PyCuda; }
 };

@@ -130,6 +130,8 @@ Result<LessonCheck> readCheck(std::string_view toml, const Location& where, cons
 
     const Result<Experiment> start = parseExperiment(lesson.settings());
     const Result<Experiment> solution = lesson.solution ? parseExperiment(*lesson.solution) : Experiment();
+    check.needsLoop = check.compares && (!solution || !solution->hasBlock || solution->loop()) &&
+                      !(start && !start->variants.empty());
     KL_ASSIGN(check.usesOwnSettings, usesOwnSettings(table, start, solution));
     if (!check.usesOwnSettings && !start)
         return Failure(start.error());

@@ -129,6 +129,8 @@ AnyReport Examiner::run(const Attempt& attempt, const Build& build, std::size_t 
     varied.arch = build.arch;
     varied.program = build.program;
     varied.findings = build.findings;
+    if (lesson_.check.needsLoop && !build.experiment.loop())
+        return CompareReport{{.findings = presented({nothingToRun(build, "[loop]")})}};
     return performJob(lesson_.check.compares ? JobKind::Compare : JobKind::Trace, attempt.session, varied,
                       options, attempt.control);
 }

@@ -17,6 +17,7 @@ struct LessonCheck {
     std::vector<Expectation> runs{};  // With the lesson's own params, and then its trials.
     std::string kernel{};
     bool compares = false;
+    bool needsLoop = false;  // It compares loops, not launches.
     bool usesOwnSettings = false;
     std::optional<double> tolerance{};
     std::vector<std::string> hints{};

@@ -152,8 +152,10 @@ std::string toHtml(const ReportParts& parts) {
                                        : "");
     }
     if (const auto& compared = parts.comparison; compared && compared->comparison)
-        body += htmlSection("Ways of looping on " + provenance(*compared->comparison),
-                            inlineSvg(parts.chartSvg) + htmlTable(comparisonTable(*compared->comparison)));
+        body +=
+            htmlSection((compared->comparison->isOfLoop() ? "Ways of looping on " : "Ways of launching on ") +
+                            provenance(*compared->comparison),
+                        inlineSvg(parts.chartSvg) + htmlTable(comparisonTable(*compared->comparison)));
     std::vector<Symbol> symbols = program.symbols;
     std::erase_if(symbols, [](const Symbol& symbol) { return symbol.isInternal; });
     body += htmlSection("Symbols", symbols.empty() ? "" : htmlTable(symbolTable(symbols)), false);

@@ -158,13 +158,18 @@ Table comparisonTable(const Comparison& comparison) {
          {"Steps", "How many steps it ran.", true},
          {"Noise", "The samples' spread, relative to the median.", true},
          {"GPU µs", "The same, between two events on the GPU.", true},
-         {"Samples", "How often the whole loop was timed.", true},
+         {"Samples", "How often all of it was timed.", true},
          {"Set-up", "The median time to build the graphs, which the samples leave out, and the runs of the "
                     "loop that repay it."},
-         {"Host launches", "Kernels or graphs that the host launched, in the whole loop.", true},
+         {"Host launches", "Kernels or graphs that the host launched, in all.", true},
          {"Host waits", "How often the host waited for the GPU.", true},
          {"Device launches", "Grids that kernels launched.", true},
          {"Why", "Why the strategy is not ranked, or what the lab chose for it."}}};
+    if (!comparison.isOfLoop()) {
+        table.columns[0] = {"Form", "The way of doing the work."};
+        table.columns[2] = {"Output", "Compared with the output of as-written, from the same inputs."};
+        table.columns[3] = {"µs", "The median of the wall-clock time, without [[setup]].", true};
+    }
     for (const Row& row : comparison.rows) {
         const auto wall = row.summary();
         const auto gpu = row.gpuSummary();
@@ -174,7 +179,7 @@ Table comparisonTable(const Comparison& comparison) {
         table.rows.push_back(
             {row.strategy, describePoint(row, comparison.swept), std::string(nameOf(row.state)),
              wall ? formatUs(wall->median) : "", gapsCell(comparison, row),
-             row.steps > 0 ? std::to_string(row.steps) : "",
+             row.steps > 0 && comparison.isOfLoop() ? std::to_string(row.steps) : "",
              wall ? fmt::format("{:.1f} %", wall->noise() * 100) : "", gpu ? formatUs(gpu->median) : "",
              wall ? std::to_string(row.samplesUs.size()) : "", setupCell(comparison, row),
              count(row.counts.hostLaunches), count(row.counts.hostWaits),

@@ -207,9 +207,9 @@ std::string toText(const DevicesAnswer& answer) {
     }
     text += answer.devices.empty() ? "\nDevices: none\n" : "\nDevices:\n";
     for (const DeviceInfo& device : answer.devices)
-        text += fmt::format("  {}: {}\n",
-                            device.kind == DeviceKind::Gpu ? fmt::format("gpu {}", device.index) : "cpu",
-                            describeDevice(device));
+        text += fmt::format("  {}: {}{}\n", device.kind == DeviceKind::Gpu ? "gpu" : "cpu",
+                            describeDevice(device),
+                            device.kind == DeviceKind::Gpu ? fmt::format(", --gpu {}", device.index) : "");
     return text;
 }
 

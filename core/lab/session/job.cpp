@@ -33,8 +33,8 @@ Result<DeviceInfo> chooseDeviceFor(const Build& build, Session& session, const R
     session.useGpu(options.gpu);
     KL_ASSIGN(DeviceInfo device, session.chooseDevice(options.device, control));
     if (device.kind == DeviceKind::Gpu) {
-        KL_CHECK(checkLoads({.arch = build.arch, .cuda = build.cuda}, targetOf(device),
-                            build.request.overrides.cuda));
+        KL_CHECK(checkLoads({.arch = build.program->options.arch, .cuda = build.program->options.cuda},
+                            targetOf(device), build.request.overrides.cuda));
     } else if (const auto gpu = session.chooseDevice(DeviceChoice::Gpu, control);
                gpu && options.device == DeviceChoice::Auto) {
         if (const Status served = checkServed(targetOf(*gpu)); !served) {

@@ -40,7 +40,8 @@ RunReport runLaunches(Session& session, const Build& build, const RunOptions& op
 RunReport traceLaunches(Session& session, const Build& build, const RunOptions& options,
                         const Control& control = {});
 
-/// Checks and times the [loop] in every strategy, at each point of the sweep.
+/// Checks and times the [loop] in every strategy, or else the [[launch]] list in every form, at each point of
+/// the sweep.
 CompareReport compareLoops(Session& session, const Build& build, const RunOptions& options,
                            const Control& control = {});
 

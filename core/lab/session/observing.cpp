@@ -26,7 +26,7 @@ Status countLaunches(Job& job, const Contest& contest, const Control& control, O
     const auto load = [&] {
         return run.load(*contest.program,
                         {.limits = contest.limits, .buffers = contest.buffers, .keepInputs = true},
-                        contest.setup);
+                        {.launches = contest.setup});
     };
     KL_CHECK(load());
     if (!run.failedInSetup().empty())
@@ -53,6 +53,34 @@ Status countLaunches(Job& job, const Contest& contest, const Control& control, O
     return {};
 }
 
+/// The same for what the user wrote in a file that has only launches.
+Status countLaunchesOfList(Job& job, const Contest& contest, const Control& control, Observations& observed) {
+    for (const Strategy& strategy : contest.strategies) {
+        if (!strategy.canRun() || !isUsersOwn(strategy.name))
+            continue;
+        const Heat heat = strategy.heat == 0 ? contest.ownHeat() : contest.furtherHeats[strategy.heat - 1];
+        if (!launchesChildren(*heat.program))
+            continue;
+        KL_ASSIGN(Instrumented watched, withGridCounts(*heat.program));
+        WatchedRun run(job, std::move(watched), control);
+        // One by one, so that a fault has an owner.
+        const auto outcome =
+            run.load(*heat.program, {.limits = heat.limits, .buffers = heat.buffers}, heat.setup)
+                .and_then([&] { return run.run({.launches = strategy.schedule.launches}); });
+        if (!run.failedInSetup().empty())
+            return Failure(run.failedInSetup());
+        if (!outcome && (strategy.name == kAsWritten || hasFinding(outcome.error(), "stopped"_id)))
+            return Failure(outcome.error());
+        if (!outcome) {
+            observed.failed[strategy.name] = outcome.error();
+            continue;
+        }
+        observed.lostLaunches[strategy.name] = outcome->failedLaunches;
+        observed.gridCounts[strategy.name] = outcome->gridCounts;
+    }
+    return {};
+}
+
 /// From a trace of the user's own program, in which the host launches step after step.
 Status timeKernels(Job& job, const Params& params, const Control& control, Observations& observed) {
     constexpr std::int64_t kMostLaunches = 10'000;
@@ -65,7 +93,7 @@ Status timeKernels(Job& job, const Params& params, const Control& control, Obser
     WatchedRun run(job, std::move(watched), control);
     KL_CHECK(run.load(program,
                       {.limits = plan.limits, .buffers = std::move(plan.buffers), .keepInputs = true},
-                      plan.setup));
+                      {.launches = plan.setup}));
     // The first run warms the caches.
     KL_CHECK(run.run(schedule));
     KL_ASSIGN(protocol::Outcome outcome, run.run(schedule));
@@ -83,14 +111,14 @@ Status timeKernels(Job& job, const Params& params, const Control& control, Obser
 Result<Observations> observeOnGpu(Job& job, const Contest& contest, const Params& params,
                                   const Control& control) {
     Observations observed;
-    control.report({"Timing the kernels"});
+    control.report({contest.isOfLoop() ? "Timing the kernels" : "Counting the launches"});
     // Compare can do without those times. A fault comes again in the contest, but a hang is not waited for
     // twice.
-    Status status = timeKernels(job, params, control, observed);
+    Status status = contest.isOfLoop() ? timeKernels(job, params, control, observed) : Status();
     if (status ||
         !(hasFinding(status.error(), "run-timeout"_id) || hasFinding(status.error(), "stopped"_id))) {
         job.session.runner().takePrinted();
-        status = countLaunches(job, contest, control, observed);
+        status = (contest.isOfLoop() ? countLaunches : countLaunchesOfList)(job, contest, control, observed);
     }
     const std::string printed = job.session.runner().takePrinted();
     if (!status)

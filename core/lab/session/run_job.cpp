@@ -50,7 +50,7 @@ Status launchAll(Job& job, std::shared_ptr<const Trace>* trace) {
     Status loaded =
         run.load(*job.build.program,
                  {.limits = plan.limits, .module = {.logsGrids = traces}, .buffers = std::move(plan.buffers)},
-                 plan.setup);
+                 {.launches = plan.setup});
     if (job.report.load.state != StageReport::State::Done)
         return loaded;
     append(job.report.findings, run.failedInSetup());

@@ -1,4 +1,5 @@
 #include "core/lab/session/watched_run.h"
+#include "core/analysis/logs/run_faults.h"
 
 namespace kernellab {
 
@@ -15,22 +16,25 @@ Result<protocol::Outcome> WatchedRun::ask(protocol::Execute request) {
     return outcome;
 }
 
-Status WatchedRun::load(const Program& program, protocol::Setup setup, std::vector<Launch> first) {
+Status WatchedRun::load(const Program& program, protocol::Setup setup, Schedule first) {
     limits_ = setup.limits;
     keepsInputs_ = setup.keepInputs;
     if (watched_)
         failures_ = addFailureBuffer(*watched_, setup.buffers);
     if (traces()) {
         records_ = addRecordBuffers(setup.buffers);
-        addRecordParameter(first);
+        addRecordParameter(first.launches);
     }
     KL_CHECK(job_.load(watched_ ? *watched_->program : program, std::move(setup), control_));
 
     const std::string keepAs = keepsInputs_ ? protocol::kInputs : "";
-    if (!first.empty()) {
+    if (!first.launches.empty()) {
         control_.report({"Setting up"});
+        const bool isMerged = first.stateBuffer >= 0;
         KL_ASSIGN(const protocol::Outcome outcome,
-                  ask({.schedule = {.launches = std::move(first)}, .keepAs = keepAs}));
+                  ask({.schedule = std::move(first), .keepAs = keepAs, .skipsChecks = isMerged}));
+        if (outcome.lostLaunchError != 0)
+            return fail(lostLaunch(outcome.lostLaunchError));
         failedInSetup_ = outcome.failedLaunches;
     }
     if (traces())
@@ -58,7 +62,7 @@ Result<protocol::Outcome> WatchedRun::run(Schedule schedule, const std::vector<C
 }
 
 std::size_t hostRecordsFor(const Schedule& schedule, const Program& program) {
-    if (schedule.drive == Drive::InOrder)
+    if (schedule.drive == Drive::InOrder || schedule.drive == Drive::Queued)
         return schedule.launches.size();
     return std::min<std::size_t>(schedule.repeat.steps * schedule.launches.size(),
                                  launchesChildren(program) ? kMaxTracedGrids / 4 : kMaxTracedGrids);

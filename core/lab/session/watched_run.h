@@ -14,7 +14,7 @@ public:
 
     /// Loads the program, or its watched form, and runs the [[setup]] list. With `setup.keepInputs`, every
     /// run starts from what that leaves.
-    Status load(const Program& program, protocol::Setup setup, std::vector<Launch> first);
+    Status load(const Program& program, protocol::Setup setup, Schedule first);
 
     /// The outcome has the failed launches, the grid counts and the log, as far as they are watched.
     Result<protocol::Outcome> run(Schedule schedule, const std::vector<Check>& checks = {});

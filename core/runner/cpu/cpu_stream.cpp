@@ -66,8 +66,8 @@ public:
     }
 
     Status synchronize() override { return {}; }
-    Result<int> awaitFlag(DeviceAddress onHost) override {
-        return at(onHost, sizeof(int)).map([](const std::uint8_t* flag) { return loadAs<int>(flag); });
+    Result<ByteView> await(DeviceAddress onHost, std::uint64_t bytes) override {
+        return at(onHost, bytes).map([bytes](const std::uint8_t* first) { return ByteView(first, bytes); });
     }
 
 private:

@@ -21,7 +21,8 @@ public:
         }
     };
 
-    explicit OrderChooser(const Order& order) : kind_(order.kind), random_(order.seed) {}
+    explicit OrderChooser(const Order& order)
+        : kind_(order.kind), splitsNullStream_(order.splitsNullStream), random_(order.seed) {}
 
     Walk walk(std::uint64_t count) {
         if (kind_ != Order::Kind::Shuffle)
@@ -50,8 +51,11 @@ public:
     /// What shared and heap memory hold before they are written.
     std::uint8_t unwrittenByte() const { return kind_ == Order::Kind::Forward ? 0 : 0xCD; }
 
+    bool splitsNullStream() const { return splitsNullStream_; }
+
 private:
     Order::Kind kind_;
+    bool splitsNullStream_;
     std::mt19937_64 random_;
 };
 

@@ -47,9 +47,9 @@ bool Scheduler::isLaunchOnly(std::uint64_t handle) {
 
 DeviceStream* Scheduler::findStream(Warp& warp, int lane, std::uint64_t handle) {
     Block& block = warp.block();
-    if (handle == Null || handle == Legacy)
+    if ((handle == Null || handle == Legacy) && !block.machine.order.splitsNullStream())
         return &block.nullStream;
-    if (handle == PerThread)
+    if (handle <= PerThread)
         return &block.threadStreams[warp.threadRank(lane)];
     const auto found = block.grid.streamsAndEvents().find(handle);
     return found == block.grid.streamsAndEvents().end() ? nullptr : &found->second;

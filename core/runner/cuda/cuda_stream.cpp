@@ -68,10 +68,10 @@ public:
 
     Status synchronize() override { return check_(cu_.StreamSynchronize(stream_)); }
 
-    Result<int> awaitFlag(DeviceAddress onHost) override {
+    Result<ByteView> await(DeviceAddress onHost, std::uint64_t bytes) override {
         KL_CHECK(synchronize());
         // With unified addressing, pinned memory has one address for host and device.
-        return int{*std::bit_cast<const volatile int*>(onHost)};
+        return ByteView(std::bit_cast<const std::uint8_t*>(onHost), bytes);
     }
 
     Timer* timer() override { return this; }

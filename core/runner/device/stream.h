@@ -49,8 +49,8 @@ public:
     virtual Status launch(BoundLaunch& launch) = 0;
     virtual Result<std::unique_ptr<Graph>> buildGraph(const GraphRecipe& recipe) = 0;
     virtual Status synchronize() = 0;
-    /// Waits, and then gives the int that starts a buffer on the host.
-    virtual Result<int> awaitFlag(DeviceAddress onHost) = 0;
+    /// Waits, and then gives the start of a buffer on the host.
+    virtual Result<ByteView> await(DeviceAddress onHost, std::uint64_t bytes) = 0;
 
     /// Null on a device that has no real times.
     virtual Timer* timer() { return nullptr; }

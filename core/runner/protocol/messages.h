@@ -27,7 +27,8 @@ struct Setup {
     ModuleImage module{};
     std::vector<BufferSpec> buffers{};
     bool keepInputs = false;
-    int gpu = 0;  // DeviceInfo::index
+    int gpu = 0;                      // DeviceInfo::index
+    bool keepsHostSnapshots = false;  // Those of earlier loads, whose buffers this one begins with.
 };
 
 /// Which buffers count as a run's output.
@@ -37,7 +38,7 @@ struct Outputs {
 };
 
 /// Runs a schedule once. A snapshot is a named copy of all buffers; an empty name skips that part.
-/// Answered by Outcome.
+/// So does a schedule without launches. Answered by Outcome.
 struct Execute {
     Schedule schedule;
     std::string startFrom{};
@@ -50,7 +51,8 @@ struct Execute {
     std::vector<Check> checks{};
     int readBack = -1;             // A small buffer to send along, which saves a round trip.
     std::optional<Order> order{};  // For the CPU device, in this run alone.
-    bool skipsChecks = false;      // The same.
+    bool keepsOnHost = false;      // `keepAs` then outlasts the load.
+    bool skipsChecks = false;      // Of the CPU device, in this run alone.
 };
 
 /// Times each kept loop in turn, `rounds` times over, each time from the inputs. Before each, a Progress has

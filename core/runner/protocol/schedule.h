@@ -11,6 +11,7 @@ enum class Drive : std::uint8_t {
     HostQueued,  // The same, but waits only to test `until`, and at the end.
     Graph,       // The same, captured in graphs beforehand.
     GraphWhile,  // One graph: a WHILE node, then the steps that it leaves over.
+    Queued,      // Each once, with no waits but for orders.
 };
 
 /// Ends a loop early, when the first element of a buffer passes a test after a step.
@@ -45,10 +46,25 @@ struct Repetition {
 
 /// LabState of resources/strategies/prelude.cu.
 struct LoopState {
-    std::int32_t error;  // Of a launch that a generated parent lost.
-    std::int32_t steps;  // That ran. It stays 0 where nothing could end the loop early.
-    std::uint32_t counter;
+    std::int32_t error;     // Of a launch that a generated parent lost.
+    std::int32_t steps;     // That ran. It stays 0 where nothing could end the loop early.
+    std::uint32_t counter;  // Of merged launches: the grids that were launched from the device.
 };
+
+/// LabOrders of resources/merge.cu.
+struct LaunchOrders {
+    struct Order {
+        std::uint32_t kernel;  // In Schedule::body.
+        std::uint32_t blocks, threads, sharedBytes;
+        std::array<std::uint32_t, 4> arguments;
+    };
+    std::uint32_t count;
+    std::uint32_t isLast;
+    alignas(32) std::array<Order, 256> list;
+};
+
+/// In LoopState::error, where the records of merged launches have overflowed.
+constexpr int kNoRoomToMerge = -2;
 
 struct Schedule {
     Drive drive = Drive::InOrder;
@@ -62,8 +78,9 @@ struct Schedule {
     int goesOnBuffer = -1;             // Where `between` tells the host whether `until` has ended the loop.
 
     std::int64_t stepsPerGraph = 0;  // For Graph. For GraphWhile, those that the WHILE node covers.
-    std::vector<Launch> body{};      // Of the WHILE node. The last takes its handle as its last parameter.
-    int stateBuffer = -1;            // The LoopState of generated kernels.
+    std::vector<Launch>
+        body{};  // Of the WHILE node. The last takes its handle as its last parameter. Or what orders name.
+    int stateBuffer = -1;  // The LoopState of generated kernels.
 
     /// For a trace. So many launches are logged, and given their number, from 1, as their last parameter.
     std::uint32_t numberedLaunches = 0;

@@ -46,11 +46,11 @@ KL_SERIALIZE(BufferSpec, name, type, count, fill, seed, expressions, params, pat
 KL_SERIALIZE(FirstElement, name, buffer, scalar)
 KL_SERIALIZE(StepSlot, offset, scalar, expression, params, elements)
 KL_SERIALIZE(Launch, kernel, grid, block, sharedBytes, parameters, offsets, pointers, stepSlots, gridSlots,
-             where, isCooperative, shrinksToFit, mostBlocksPerSm, startsEarly, keepsFirstStorage)
+             where, isCooperative, shrinksToFit, mostBlocksPerSm, startsEarly, keepsFirstStorage, givesOrders)
 KL_SERIALIZE(Until, buffer, scalar, test, limit, reset)
 KL_SERIALIZE(Check, buffer, sorted, sum, equalsBuffer, tolerance, where)
 KL_SERIALIZE(ElementRange, first, count, stride, rows, pitch)
-KL_SERIALIZE(Order, kind, seed)
+KL_SERIALIZE(Order, kind, seed, splitsNullStream)
 KL_SERIALIZE(PtxUnit, text, userFiles)
 KL_SERIALIZE(LaunchCounts, hostLaunches, hostWaits, deviceLaunches)
 KL_SERIALIZE(Progress, text, fraction)
@@ -81,10 +81,10 @@ namespace protocol {
 
 template <class Archive>
 void serialize(Archive& /*archive*/, Describe& /*empty*/) {}
-KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs, gpu)
+KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs, gpu, keepsHostSnapshots)
 KL_SERIALIZE(Outputs, buffers, tolerance)
 KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, clearFirst, outputs, looksForNonFinite,
-             loopName, checks, readBack, order, skipsChecks)
+             loopName, checks, readBack, order, keepsOnHost, skipsChecks)
 KL_SERIALIZE(Sample, loops, rounds, timesSetup)
 KL_SERIALIZE(Read, buffer, snapshot, range)
 KL_SERIALIZE(Machine, devices, whyNoGpu)

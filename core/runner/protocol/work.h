@@ -56,6 +56,9 @@ struct Launch {
     int mostBlocksPerSm = 0;     // or of fewer, if this is not 0.
     bool startsEarly = false;    // A programmatic launch: the kernel itself waits for the one before it.
     bool keepsFirstStorage = false;  // In a loop, its pointers do not follow the rotations.
+    /// Its one pointer is to LaunchOrders on the host. The host makes those launches, and repeats this and
+    /// the one before it, until the orders are the last.
+    bool givesOrders = false;
 
     bool changesEachStep() const { return !stepSlots.empty() || !gridSlots.empty(); }
     std::vector<FirstElement> elementsRead() const;
@@ -96,6 +99,7 @@ struct Order {
     enum class Kind : std::uint8_t { Forward, Reverse, Shuffle };
     Kind kind = Kind::Forward;
     std::uint64_t seed = 1;
+    bool splitsNullStream = false;  // Each thread gets its own, as merged-independent assumes that it could.
 };
 
 struct PtxUnit {

@@ -3,6 +3,7 @@
 #include "core/base/text/stopwatch.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace kernellab {
 namespace {
@@ -175,9 +176,8 @@ Result<bool> HostLoop::goesOnAfter(std::int64_t step) {
     if (!repeat.testsAfter(step))
         return stream_.synchronize().map([] { return true; });
     if (between_)
-        return stream_.awaitFlag(workspace_.addresses().at(schedule_.goesOnBuffer)).map([](int flag) {
-            return flag != 0;
-        });
+        return stream_.await(workspace_.addresses().at(schedule_.goesOnBuffer), sizeof(int))
+            .map([](ByteView flag) { return loadAs<int>(flag.data()) != 0; });
     KL_ASSIGN(const Number value, workspace_.readFirst(repeat.storageOf(repeat.until->buffer, step)));
     return !repeat.until->holds(value.asReal());
 }
@@ -195,8 +195,41 @@ Status HostLoop::issueList(const std::function<void()>& afterWaits) {
     return {};
 }
 
+/// Gives whether they were the last.
+Result<bool> HostLoop::followOrders(const Launch& giver) {
+    ++outcome_.counts.hostWaits;
+    KL_ASSIGN(const ByteView bytes,
+              stream_.await(workspace_.addresses().at(giver.pointers.at(0).buffer), sizeof(LaunchOrders)));
+    const auto orders = loadAs<LaunchOrders>(bytes.data());
+    for (const LaunchOrders::Order& order :
+         std::span(orders.list).first(std::min<std::size_t>(orders.count, orders.list.size()))) {
+        BoundLaunch& bound = body_.at(order.kernel).bound();
+        Launch& shape = schedule_.body[order.kernel];
+        bound.grid = {order.blocks, 1, 1};
+        shape.block = {order.threads, 1, 1};
+        shape.sharedBytes = order.sharedBytes;
+        std::memcpy(bound.parameters.data(), order.arguments.data(), bound.parameters.size());
+        ++outcome_.counts.hostLaunches;
+        KL_CHECK(stream_.launch(bound));
+    }
+    return orders.isLast != 0;
+}
+
+Status HostLoop::issueQueued() {
+    for (std::size_t index = 0; index < launches_.size(); ++index) {
+        KL_CHECK(launch(launches_[index], 0));
+        const Launch& made = schedule_.launches[index];
+        KL_ASSIGN(const bool goesOn, made.givesOrders ? blame(followOrders(made), made) : true);
+        if (!goesOn)
+            index -= 2;
+    }
+    return {};
+}
+
 Status HostLoop::issueLoop(const std::function<void()>& afterWaits) {
     constexpr double kMsBetweenNews = 50;
+    if (schedule_.drive == Drive::Queued)
+        return issueQueued();
     if (schedule_.drive == Drive::GraphWhile) {
         ++outcome_.counts.hostLaunches;
         return graphs_.at({})->launch();
@@ -231,12 +264,17 @@ Status HostLoop::readState() {
                                                   .range = {.count = sizeof(LoopState) / sizeof(int)}}));
     const auto state = loadAs<LoopState>(bytes.data());
     outcome_.lostLaunchError = state.error;
+    if (schedule_.drive == Drive::Queued)
+        outcome_.counts.deviceLaunches = state.counter;
     outcome_.steps = schedule_.repeat.until && state.steps != 0 ? state.steps : schedule_.repeat.steps;
     return {};
 }
 
 Result<protocol::Outcome> HostLoop::run(const std::function<void()>& afterWaits) {
     outcome_ = {};
+    if (schedule_.launches.empty())
+        return outcome_;
+    outcome_.steps = schedule_.drive == Drive::Queued ? 1 : 0;
     KL_CHECK(clearFor(0));
     KL_CHECK(stream_.synchronize());
     Timer* timer = stream_.timer();

@@ -40,13 +40,15 @@ private:
     Status prepareOnHost(std::int64_t step);
     Result<bool> goesOnAfter(std::int64_t step);
     Status issueList(const std::function<void()>& afterWaits);
+    Result<bool> followOrders(const Launch& giver);
+    Status issueQueued();
     Status issueLoop(const std::function<void()>& afterWaits);
     Status readState();
 
     LaunchObserver* observer_;
     Stream& stream_;
     const Workspace& workspace_;
-    const Schedule schedule_;
+    Schedule schedule_;  // Orders change the shapes in its body.
     std::vector<StepLaunch> launches_, body_;
     std::optional<StepLaunch> between_, clearing_;
     std::map<GraphKey, std::unique_ptr<Graph>> graphs_;

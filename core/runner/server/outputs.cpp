@@ -105,7 +105,7 @@ Result<std::vector<protocol::Mismatch>>
 compareOutputs(const Workspace& workspace, const protocol::Outputs& outputs, const std::string& snapshot) {
     std::vector<protocol::Mismatch> mismatches;
     for (const int index : outputs.buffers) {
-        if (workspace.addresses().at(index) == 0)
+        if (!workspace.holds(snapshot, index))
             continue;
         KL_ASSIGN(auto mismatch, compareBuffer(workspace, index, {.buffer = index, .snapshot = snapshot},
                                                {.tolerance = outputs.tolerance}));

@@ -82,13 +82,15 @@ private:
     Result<Body> handle(const protocol::Setup& setup) {
         loops_.clear();
         workspace_.reset();
+        if (!setup.keepsHostSnapshots)
+            onHost_.clear();
         if (!device_ || kind_ != setup.device || gpu_ != setup.gpu) {
             gpu_ = setup.gpu;
             device_.reset();
             KL_ASSIGN(device_, open(kind_ = setup.device));
         }
         KL_CHECK(device_->load(setup.module, setup.limits));
-        KL_ASSIGN(workspace_, Workspace::create(*device_, setup.buffers, setup.keepInputs));
+        KL_ASSIGN(workspace_, Workspace::create(*device_, setup.buffers, setup.keepInputs, onHost_));
         return Body();
     }
 
@@ -126,13 +128,16 @@ private:
     /// An output that is the reference's takes no memory. One that there is no room for can be done without.
     Status keepOutput(const protocol::Execute& execute, const protocol::Outcome& outcome) {
         if (execute.compareWith.empty())
-            return workspace_->keep(execute.keepAs);
+            return execute.keepsOnHost ? workspace_->keepOnHost(execute.keepAs)
+                                       : workspace_->keep(execute.keepAs);
         bool isSame = outcome.mismatches.empty() && execute.outputs.tolerance == 0;
         for (int index = 0; isSame && index < workspace_->bufferCount(); ++index)
             isSame =
                 workspace_->buffer(index).internal || std::ranges::count(execute.outputs.buffers, index) > 0;
         if (isSame)
             workspace_->alias(execute.keepAs, execute.compareWith);
+        if (!isSame && execute.keepsOnHost)
+            return workspace_->keepOnHost(execute.keepAs);
         return !isSame && workspace_->checkRoom(1) ? workspace_->keep(execute.keepAs) : Status();
     }
 
@@ -174,6 +179,7 @@ private:
     DeviceKind kind_{};
     int gpu_ = 0;
     std::unique_ptr<Device> device_;
+    HostSnapshots onHost_;
     std::unique_ptr<Workspace> workspace_;
     std::map<std::string, std::unique_ptr<HostLoop>> loops_;
 };

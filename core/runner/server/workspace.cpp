@@ -21,8 +21,8 @@ std::uint64_t elementsPerCopy(const ElementRange& range, std::uint64_t elementBy
 }  // namespace
 
 Result<std::unique_ptr<Workspace>> Workspace::create(Device& device, std::vector<BufferSpec> buffers,
-                                                     bool keepInputs) {
-    std::unique_ptr<Workspace> workspace(new Workspace(device, std::move(buffers)));
+                                                     bool keepInputs, HostSnapshots& onHost) {
+    std::unique_ptr<Workspace> workspace(new Workspace(device, std::move(buffers), onHost));
     KL_CHECK(workspace->prepare(keepInputs));
     return workspace;
 }
@@ -137,7 +137,43 @@ Status Workspace::keep(const std::string& snapshot) {
     return copyAll(snapshots_[snapshot], live_);
 }
 
+Status Workspace::keepOnHost(const std::string& snapshot) {
+    auto copies = std::make_shared<std::vector<Bytes>>(buffers_.size());
+    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+        if (live_[i] == 0 || buffers_[i].isOnHost)
+            continue;
+        (*copies)[i].resize(buffers_[i].bytes());
+        KL_CHECK(stream_->read(live_[i], (*copies)[i]));
+    }
+    (*onHost_)[snapshot] = std::move(copies);
+    return {};
+}
+
+bool Workspace::holds(const std::string& snapshot, int buffer) const {
+    const auto kept = onHost_->find(snapshot);
+    return live_.at(buffer) != 0 &&
+           (kept == onHost_->end() || (buffer < std::ssize(*kept->second) &&
+                                       (*kept->second)[buffer].size() == buffers_[buffer].bytes()));
+}
+
+void Workspace::alias(const std::string& name, const std::string& snapshot) {
+    if (onHost_->contains(snapshot))
+        (*onHost_)[name] = onHost_->at(snapshot);
+    else
+        snapshots_[name] = snapshots_.at(snapshot);
+}
+
 Status Workspace::restore(const std::string& snapshot) {
+    if (const auto kept = onHost_->find(snapshot); kept != onHost_->end()) {
+        const auto mayBeAddress = [](const Field& field) {
+            return !isReal(field.scalar) && sizeOf(field.scalar) == sizeof(DeviceAddress);
+        };
+        for (int i = 0; i < bufferCount(); ++i)
+            if (!buffers_[i].internal && holds(snapshot, i) &&
+                std::ranges::none_of(buffers_[i].type.fields, mayBeAddress))
+                KL_CHECK(stream_->write(live_[i], (*kept->second)[i]));
+        return stream_->synchronize();
+    }
     KL_ASSIGN(const Addresses* kept, addressesOf(snapshot));
     return copyAll(live_, *kept);
 }
@@ -161,8 +197,17 @@ Status Workspace::writeFirst(int buffer, Number value) const {
     return stream_->write(live_[buffer], {bytes.data(), sizeOf(scalar)});
 }
 
-Result<Bytes> Workspace::read(const protocol::Read& request) const {
+Status Workspace::readStretch(const protocol::Read& request, std::uint64_t offset, Bytes& into) const {
+    if (const auto kept = onHost_->find(request.snapshot);
+        kept != onHost_->end() && holds(request.snapshot, request.buffer)) {
+        std::copy_n((*kept->second)[request.buffer].data() + offset, into.size(), into.data());
+        return {};
+    }
     KL_ASSIGN(const Addresses* addresses, addressesOf(request.snapshot));
+    return stream_->read((*addresses)[request.buffer] + offset, into);
+}
+
+Result<Bytes> Workspace::read(const protocol::Read& request) const {
     const BufferSpec& buffer = buffers_.at(request.buffer);
     const ElementRange& range = request.range;
     const std::uint64_t size = buffer.type.size;
@@ -177,7 +222,7 @@ Result<Bytes> Workspace::read(const protocol::Read& request) const {
             const std::uint64_t wanted = std::min(perCopy, range.count - done);
             const std::uint64_t spanned = (wanted - 1) * range.stride + 1;
             stretch.resize(std::min(spanned, buffer.count - first) * size);
-            KL_CHECK(stream_->read((*addresses)[request.buffer] + first * size, stretch));
+            KL_CHECK(readStretch(request, first * size, stretch));
             const std::uint64_t run = range.stride == 1 ? stretch.size() : size;
             for (std::uint64_t at = 0; at < stretch.size(); at += run * range.stride)
                 bytes.insert(bytes.end(), stretch.data() + at, stretch.data() + at + run);

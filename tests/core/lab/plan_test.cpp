@@ -138,8 +138,7 @@ private slots:
         const Contest contest =
             prepareContest({build->experiment, *build->program}, planOf(*build).value().params).value();
         for (const Strategy& strategy : contest.strategies)
-            QVERIFY2(strategy.canRun() || strategy.name == "graph-replayed",
-                     (strategy.whyNot + strategy.whyNotBuilt).c_str());
+            QVERIFY2(strategy.canRun() || strategy.name == "graph-replayed", strategy.whyNot.c_str());
     }
 };
 

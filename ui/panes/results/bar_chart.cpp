@@ -136,7 +136,8 @@ QChart* makeTimeChart(const Comparison& comparison, const Comparison* baseline) 
         color.setAlphaF(0.45F);
         parts.push_back({{}, color, [=](const Row& row) { return wholeUs(row) - workUs(row); }});
     }
-    QString unit = QChart::tr("µs a step: median and quartiles");
+    QString unit = comparison.isOfLoop() ? QChart::tr("µs a step: median and quartiles")
+                                         : QChart::tr("µs: median and quartiles");
     if (!describeKernelTimes(comparison).empty())
         unit += QChart::tr("; pale: the gaps between kernels");
     if (baseline)
@@ -155,7 +156,7 @@ QChart* makeTimeChart(const Comparison& comparison, const Comparison* baseline) 
 
 QChart* makeCountChart(const Comparison& comparison) {
     return makeStackedChart(
-        comparison, QChart::tr("Counts for the whole loop, not times"),
+        comparison, QChart::tr("Counts for all of the work, not times"),
         {{QChart::tr("host launches"), seriesColor(0),
           [](const Row& row) { return row.counts.hostLaunches; }},
          {QChart::tr("host waits"), seriesColor(3), [](const Row& row) { return row.counts.hostWaits; }},

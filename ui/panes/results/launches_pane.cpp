@@ -40,7 +40,10 @@ LaunchesPane::LaunchesPane(Workbench& bench)
         button->setToolTip(help);
         connect(button, &QPushButton::clicked, this, act);
         controls.addWidget(button);
+        return button;
     };
+    merge_ = addButton(tr("Merge them"), tr("Compare these launches with merged forms of them (F6)"),
+                       [&bench] { bench.start(JobKind::Compare); });
     addButton(tr("Back"), tr("The grid that started before (Shift+F10)"), [this] { step(-1); });
     addButton(tr("Step"), tr("The grid that started next, and why it could (F10)"), [this] { step(1); });
     addButton(tr("Save…"), tr("As a Chrome trace for Perfetto, or the timeline as a picture"), [this] {
@@ -102,6 +105,9 @@ void LaunchesPane::setTrace(std::shared_ptr<const Trace> trace, const Findings& 
     timeline_->setTrace(trace_);
     model_.setTrace(trace_, [this](const GridRecord& grid) { return timeline_->painter().colorOf(grid); });
     remark_->setText(qt(describeTrace(*trace_)));
+    const std::shared_ptr<const Build>& build = bench().build();
+    merge_->setVisible(summarize(*trace_).childrenAreTooSmall && build && build->experiment.hasBlock &&
+                       !build->experiment.loop());
     // Opens the tree level by level, until it fills a screen.
     int rows = 0;
     for (std::deque<QModelIndex> open{{}}; !open.empty() && rows + model_.rowCount(open.front()) < 30;

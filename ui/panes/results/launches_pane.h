@@ -5,6 +5,7 @@
 #include "ui/workbench/result_pane.h"
 
 #include <QLabel>
+#include <QPushButton>
 
 class QTreeView;
 
@@ -43,6 +44,7 @@ private:
     QTreeView* tree_;
     TimelineView* timeline_;
     QLabel* remark_;
+    QPushButton* merge_ = nullptr;
     bool isSelecting_ = false;
 };
 

@@ -84,9 +84,10 @@ QLineSeries* makeLine(const Series& series, const Comparison& comparison, const 
     for (const Series::Point& point : series.points) {
         if (const auto summary = point.row->summary()) {
             line->append(xs.place(point.x), ys.place(summary->median));
-            texts << qt((point.row->note.empty() ? series.strategy : point.row->note) + "\n" +
-                        describePoint(*point.row, comparison.swept) + "\n" + formatUs(summary->median) +
-                        " µs a step");
+            texts << qt(
+                (point.row->note.empty() || !comparison.isOfLoop() ? series.strategy : point.row->note) +
+                "\n" + describePoint(*point.row, comparison.swept) + "\n" + formatUs(summary->median) +
+                (comparison.isOfLoop() ? " µs a step" : " µs"));
         }
     }
     explainOnHover(*line, texts);
@@ -142,7 +143,8 @@ QChart* makeLineChart(const Comparison& comparison, const Comparison* baseline) 
         switchFromLegend(*chart, line, twin);
     }
     addStyledAxis(*chart, xs.axis(xs.someValues()), Qt::AlignBottom, qt(comparison.swept[0]));
-    addStyledAxis(*chart, ys.axis(ys.roundTicks()), Qt::AlignLeft, QChart::tr("µs a step"));
+    addStyledAxis(*chart, ys.axis(ys.roundTicks()), Qt::AlignLeft,
+                  comparison.isOfLoop() ? QChart::tr("µs a step") : QChart::tr("µs"));
     addOverlay(*chart, [chart, xs, ys, crossovers = findCrossovers(current)](QPainter& painter) {
         painter.setPen(QPen(colors().text, 1.5));
         for (const Crossover& crossover : crossovers) {

@@ -35,7 +35,7 @@ QToolButton* timingButton(const QString& text, const QString& help) {
 std::optional<Severity> markOfRow(const Row& row) {
     if (row.matches() || row.state == Row::State::NotApplicable)
         return std::nullopt;
-    const bool isUsers = isOwnParent(row.strategy) || row.strategy == kReferenceStrategy;
+    const bool isUsers = isUsersOwn(row.strategy);
     return row.state == Row::State::Differs || (row.wentWrong() && isUsers) ? Severity::Error
                                                                             : Severity::Warning;
 }
@@ -145,7 +145,8 @@ void TimingPane::addButtons(QBoxLayout& controls) {
 void TimingPane::reset() {
     comparison_.reset();
     showNotice(tr("Compare runs the [loop] from the host and from the GPU, checks that the outputs are "
-                  "equal, and charts the times here."));
+                  "equal, and charts the times here. Without a [loop], it merges the children of the "
+                  "[[launch]] list."));
 }
 
 bool TimingPane::succeeded(const Status& status) {
