@@ -16,6 +16,10 @@ constexpr std::pair<const char*, const char*> kPlaces[kPlaceArguments] = {{"%cta
                                                                           {"%tid.", "%lab_thread_"},
                                                                           {"%ntid.", "%lab_size_"}};
 
+/// Goes before a barrier. On Hopper, a warp whose lanes have parted can else pass it while one is still in a
+/// call.
+constexpr const char* kWholeWarp = "bar.warp.sync -1;";
+
 bool isReducingBarrier(const ptx::Instruction& instruction) {
     return isBlockBarrier(instruction) && contains(instruction.opcode, ".red.");
 }
@@ -107,6 +111,8 @@ std::string BlockInTurn::ending() const {
     if (hasCollectives_)
         text += "\tvote.sync.ballot.b32 %lab_live, !%lab_true, -1;\n"
                 "\tsetp.ne.u32 %lab_busy, %lab_live, 0;\n\t@%lab_busy bra $lab_returned;\n";
+    else if (sharesAnything)
+        text += fmt::format("\t{}\n", kWholeWarp);
     if (sharesAnything)
         text += fmt::format(
             "\tbarrier.red.or.pred %lab_busy, 0, !%lab_true;\n{}\t@%lab_busy bra $lab_returned;\n",
@@ -117,7 +123,8 @@ std::string BlockInTurn::ending() const {
 std::string BlockInTurn::barrier(const ptx::Instruction& instruction) const {
     const std::string guard = guardOf(instruction);
     // An empty ballot sends the lanes that have returned to the barrier too.
-    std::string text = hasCollectives_ ? guard + "vote.sync.ballot.b32 %lab_count, !%lab_true, -1;\n\t" : "";
+    std::string text =
+        guard + (hasCollectives_ ? "vote.sync.ballot.b32 %lab_count, !%lab_true, -1;" : kWholeWarp) + "\n\t";
     text += guard + "barrier.red.or.pred %lab_busy, 0, %lab_true;";
     if (!isReducingBarrier(instruction))
         return reduces_ ? text + "\n\t" + guard + "barrier.red.popc.u32 %lab_count, 0, !%lab_true;" : text;

@@ -106,7 +106,7 @@ void LaunchesPane::setTrace(std::shared_ptr<const Trace> trace, const Findings& 
     model_.setTrace(trace_, [this](const GridRecord& grid) { return timeline_->painter().colorOf(grid); });
     remark_->setText(qt(describeTrace(*trace_)));
     const std::shared_ptr<const Build>& build = bench().build();
-    merge_->setVisible(summarize(*trace_).childrenAreTooSmall && build && build->experiment.hasBlock &&
+    merge_->setVisible(summarize(*trace_).depth > 0 && build && build->experiment.hasBlock &&
                        !build->experiment.loop());
     // Opens the tree level by level, until it fills a screen.
     int rows = 0;
