@@ -168,6 +168,17 @@ void addOptions(CLI::App& app, TraceCommand& trace, Inputs& inputs) {
     app.add_option("--chart", trace.chartFile, "Write the timeline")->type_name("OUT.svg|png");
 }
 
+void addOptions(CLI::App& app, DebugCommand& debug, Inputs& inputs) {
+    addRunOptions(app, inputs);
+    addRepeatable(app, "--at", debug.places, "[FILE:]LINE",
+                  "List each thread that comes to this line, with its variables");
+    app.add_option("--block", debug.block, "Only the stops in this block")->type_name("X,Y,Z");
+    app.add_option("--thread", debug.thread, "Only the stops of this thread")->type_name("X,Y,Z");
+    app.add_option("--if", debug.condition, "Only the stops where this holds")->type_name("CONDITION");
+    addRepeatable(app, "--watch", debug.watches, "BUFFER[INDEX]", "List each write to this element");
+    app.add_flag("--counts", debug.countsLines, "Count executions, lanes and memory sectors for each line");
+}
+
 void addOptions(CLI::App& app, CompareCommand& compare, Inputs& inputs) {
     addRunOptions(app, inputs);
     app.add_option("--save", compare.resultFile,
@@ -283,6 +294,7 @@ void addCommands(CLI::App& app, Inputs& inputs, CommandSource& chosen) {
     add(RunCommand(), "run", "Run the file's [[launch]] list");
     add(ExecCommand(), "exec", "Build a whole program, and run its main");
     add(TraceCommand(), "trace", "Run, and list every grid, launched from host or device");
+    add(DebugCommand(), "debug", "Run on the CPU simulator, and list stops and writes");
     add(CompareCommand(), "compare",
         "Time the file's [loop] in every way of looping, or its launches merged");
     add(ExportCommand(), "export", "Write a project that builds and runs without the lab");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/commands/build_commands.h"
+#include "app/commands/debug_command.h"
 #include "app/commands/doctor_commands.h"
 #include "app/commands/exec_command.h"
 #include "app/commands/grade_command.h"
@@ -15,8 +16,8 @@ namespace kernellab {
 struct OpenWindow {};
 
 using Command = std::variant<OpenWindow, BuildCommand, DiffCommand, FixCommand, ExportCommand, RunCommand,
-                             ExecCommand, TraceCommand, CompareCommand, ReportCommand, GradeCommand,
-                             ExplainCommand, InspectCommand, DevicesCommand, FetchCommand>;
+                             ExecCommand, TraceCommand, DebugCommand, CompareCommand, ReportCommand,
+                             GradeCommand, ExplainCommand, InspectCommand, DevicesCommand, FetchCommand>;
 
 /// A command line, understood.
 struct Invocation {

@@ -21,7 +21,7 @@ kernellab_add_group(runner FOLDERS runner/protocol runner/client USES base)
 target_link_libraries(kernellab_runner PRIVATE cereal::cereal)
 
 # What runs in kernellab-runner, and never in the lab.
-set(runner_side runner/device runner/cuda runner/cpu runner/cpu/ops runner/cpu/checks runner/server)
+set(runner_side runner/device runner/cuda runner/cpu runner/cpu/ops runner/cpu/checks runner/cpu/debug runner/server)
 kernellab_add_group(runner_side FOLDERS ${runner_side} USES base code runner)
 target_link_libraries(kernellab_runner_side PRIVATE cuda_headers)
 target_compile_definitions(kernellab_runner_side PRIVATE KERNELLAB_CPU_DEVICE=$<BOOL:${KERNELLAB_CPU_DEVICE}>)

@@ -47,6 +47,7 @@ CodeEditor::CodeEditor(QWidget* parent) : CodeView(highlightCuda, parent) {
     setBraceMatching(SloppyBraceMatch);
     setCaretLineVisible(true);
     setCaretWidth(2);
+    setMarginSensitivity(0, true);
     tintOf = [this](int line) { return tinted_.contains(line) ? line + 1 : 0; };
     for (const Severity severity : kSeverities)
         indicatorDefine(severity == Severity::Note ? DotsIndicator : SquiggleIndicator,
@@ -209,6 +210,9 @@ bool CodeEditor::viewportEvent(QEvent* event) {
         if (const long value = offset < 0 ? 0 : send(SCI_INDICATORVALUEAT, indicatorOf(severity), offset);
             value > 0)
             shown << messages_.value(value - 1);
+    if (const QString value = valueOfName ? valueOfName(wordAtPoint(help->pos())) : QString();
+        !value.isEmpty())
+        shown.prepend(value);
     if (shown.isEmpty() && isDimmed(firstVisibleLine() + help->y() / textHeight(0)))
         shown << tr("Device code does not need this, so the lab does not compile it.");
     QToolTip::showText(help->globalPos(), plainToolTip(shown.join('\n')), this);

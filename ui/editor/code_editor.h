@@ -44,6 +44,8 @@ public:
     /// Gives each of these lines, from 0, the colour that its instructions have in the listings.
     void setTintedLines(std::set<int> lines);
 
+    std::function<QString(const QString& name)> valueOfName;  // For a mouse that rests on it.
+
 signals:
     void filesDropped(const QStringList& paths);
     void escaped();

@@ -3,6 +3,7 @@
 #include "core/lab/session/build.h"
 #include "ui/editor/code_assist.h"
 #include "ui/editor/code_editor.h"
+#include "ui/editor/debug_margin.h"
 #include "ui/editor/recovery.h"
 #include "ui/kit/banner.h"
 
@@ -20,6 +21,7 @@ public:
     CodeEditor& editor() const { return *editor_; }
     Banner& banner() const { return *banner_; }
     CodeAssist& assist() const { return *assist_; }
+    DebugMargin& margin() const { return *margin_; }
     const std::string& name() const { return name_; }
     /// A header is known to the compiler by the path that led to it.
     bool isNamed(const std::string& file) const {
@@ -77,6 +79,7 @@ private:
     Banner* banner_ = new Banner;
     CodeEditor* editor_ = new CodeEditor;
     CodeAssist* assist_ = new CodeAssist(*this);
+    DebugMargin* margin_ = new DebugMargin(*editor_);
     QFileSystemWatcher watcher_;
     QTimer editsSettled_;
     QTimer diskSettled_;

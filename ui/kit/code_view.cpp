@@ -179,7 +179,8 @@ void CodeView::fitMargin() {
     for (const auto& note : marginNotes_)
         longest = std::max(longest, note.second.size());
     setMarginWidth(1, 6 + (longest > 0 ? fontMetrics().horizontalAdvance(QString(longest, '9')) + 8 : 0));
-    setMarginWidth(0, QString(std::max<qsizetype>(2, QString::number(lines()).size()) + 1, '9'));
+    setMarginWidth(
+        0, QString(std::max<qsizetype>(2, QString::number(lines()).size()) + 1 + markerDigits(), '9'));
 }
 
 void CodeView::changeEvent(QEvent* event) {

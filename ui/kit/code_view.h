@@ -87,6 +87,9 @@ protected:
     virtual bool indentsWithTab() const { return false; }
     virtual void applyColors();
 
+    /// Room beside the line numbers.
+    int markerDigits() const { return marginSensitivity(0) ? 2 : 0; }
+
     /// Over the text. Only what is on view is painted, so a long listing costs nothing.
     virtual void paintLine(QPainter& painter, int line, const QRect& area);
 

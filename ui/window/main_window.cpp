@@ -6,6 +6,8 @@
 #include "ui/panes/code/build_listings.h"
 #include "ui/panes/guide/bench_findings_pane.h"
 #include "ui/panes/guide/learn_pane.h"
+#include "ui/panes/results/buffers_pane.h"
+#include "ui/panes/results/debug_pane.h"
 #include "ui/panes/results/launches_pane.h"
 #include "ui/panes/results/timing_pane.h"
 #include "ui/window/check_button.h"
@@ -65,6 +67,9 @@ MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, con
         panes_.makeRoomFor(telling,
                            &telling == &pane<TimingPane>() || &telling == &pane<LaunchesPane>() ? 42 : 28);
     });
+    connect(&pane<BenchFindingsPane>(), &BenchFindingsPane::debuggingWanted, &pane<DebugPane>(),
+            &DebugPane::debugFinding);
+    connect(&pane<BuffersPane>(), &BuffersPane::writersWanted, &pane<DebugPane>(), &DebugPane::listWrites);
     connect(&pane<LearnPane>(), &LearnPane::lessonShown, this,
             [this] { panes_.setApart(pane<LearnPane>()); });
     pane<LearnPane>().reopenLesson(QSettings().value("lesson").toString());

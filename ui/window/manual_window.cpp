@@ -17,10 +17,10 @@
 namespace kernellab {
 namespace {
 
-constexpr const char* kManualPages[] = {"tutorial", "glossary",  "window",   "command-line", "experiments",
-                                        "programs", "tracing",   "doctor",   "compare",      "export",
-                                        "gpus",     "classroom", "teaching", "cpu-device",   "races",
-                                        "findings", "figures"};
+constexpr const char* kManualPages[] = {"tutorial",   "glossary", "window",   "command-line", "experiments",
+                                        "programs",   "tracing",  "doctor",   "compare",      "merging",
+                                        "debugging",  "export",   "gpus",     "classroom",    "teaching",
+                                        "cpu-device", "races",    "findings", "figures"};
 
 QString anchorOf(const QString& heading) {
     static const QRegularExpression kDropped("[^a-z0-9 _-]");

@@ -5,6 +5,7 @@
 #include "ui/kit/plain_text.h"
 #include "ui/panes/guide/bench_findings_pane.h"
 #include "ui/panes/guide/learn_pane.h"
+#include "ui/panes/results/debug_pane.h"
 #include "ui/panes/results/launches_pane.h"
 #include "ui/window/export_dialog.h"
 #include "ui/window/main_window.h"
@@ -250,6 +251,20 @@ void addRunMenu(QMenu& menu, MainWindow& window) {
     });
 }
 
+void addDebugMenu(QMenu& menu, MainWindow& window) {
+    DebugPane* debug = &window.pane<DebugPane>();
+    menu.addActions(debug->moves());
+    menu.addAction(menuText("&End debugging"), debug, &DebugPane::end);
+    menu.addSeparator();
+    EditorTabs* tabs = &window.tabs();
+    menu.addAction(menuText("&Toggle breakpoint"), QKeySequence("Ctrl+F9"), tabs,
+                   [tabs] { tabs->current()->margin().toggle(tabs->current()->editor().cursorLine() + 1); });
+    menu.addAction(menuText("Breakpoint for &some threads…"), QKeySequence("Ctrl+Shift+F9"), tabs,
+                   [tabs] { tabs->current()->margin().edit(tabs->current()->editor().cursorLine() + 1); });
+    menu.addSeparator();
+    menu.addAction(menuText("Count each &line"), debug, &DebugPane::countLines);
+}
+
 }  // namespace
 
 void addMenus(MainWindow& window) {
@@ -259,6 +274,7 @@ void addMenus(MainWindow& window) {
     addCodeMenu(*bar.addMenu(menuText("&Code")), &window.tabs());
     addViewMenu(*bar.addMenu(menuText("&View")), window);
     addRunMenu(*bar.addMenu(menuText("&Run")), window);
+    addDebugMenu(*bar.addMenu(menuText("De&bug")), window);
     QMenu* doctor = bar.addMenu(menuText("D&octor"));
     doctor->addAction(menuText("Explain a &log…"), QKeySequence("Ctrl+Shift+L"), &window,
                       [&window] { window.explainLog(); });

@@ -8,6 +8,7 @@
 #include "ui/panes/guide/form_pane.h"
 #include "ui/panes/guide/learn_pane.h"
 #include "ui/panes/results/buffers_pane.h"
+#include "ui/panes/results/debug_pane.h"
 #include "ui/panes/results/launches_pane.h"
 #include "ui/panes/results/output_pane.h"
 #include "ui/panes/results/timing_pane.h"
@@ -24,6 +25,7 @@ std::vector<PaneEntry> makePanes(Workbench& bench) {
         {new FormPane(bench), "form", Panes::tr("Run"), kBeside, '4'},
         {new KernelPane(bench), "kernel", Panes::tr("Kernel"), kBeside, 'K'},
         {new VersusPane(bench), "versus", Panes::tr("Diff"), kBeside, 'D'},
+        {new DebugPane(bench), "debug", Panes::tr("Debug"), kBeside, 'G'},
         {new LearnPane(bench), "learn", Panes::tr("Learn"), kBeside, 'L'},
         {new BenchFindingsPane(bench), "findings", Panes::tr("Findings"), kBelow, '5'},
         {new OutputPane(bench), "output", Panes::tr("Output"), kBelow, '6'},
@@ -36,6 +38,9 @@ std::vector<PaneEntry> makePanes(Workbench& bench) {
 Pane& mostTellingPane(const Panes& panes, const AnyReport& report) {
     if (traceIn(report))
         return panes.get<LaunchesPane>();
+    if (const auto* run = std::get_if<RunReport>(&report);
+        run && run->debug && (run->ok() || run->debug->pause))
+        return panes.get<DebugPane>();
     const Report& common = commonPart(report);
     const auto* compared = std::get_if<CompareReport>(&report);
     const bool hasFault = !common.ok() && common.run.state != StageReport::State::Done &&

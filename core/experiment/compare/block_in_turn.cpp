@@ -16,10 +16,6 @@ constexpr std::pair<const char*, const char*> kPlaces[kPlaceArguments] = {{"%cta
                                                                           {"%tid.", "%lab_thread_"},
                                                                           {"%ntid.", "%lab_size_"}};
 
-/// Goes before a barrier. On Hopper, a warp whose lanes have parted can else pass it while one is still in a
-/// call.
-constexpr const char* kWholeWarp = "bar.warp.sync -1;";
-
 bool isReducingBarrier(const ptx::Instruction& instruction) {
     return isBlockBarrier(instruction) && contains(instruction.opcode, ".red.");
 }
@@ -30,6 +26,13 @@ bool isWarpCollective(const ptx::Instruction& instruction) {
     const bool exchanges =
         name == "shfl" || name == "vote" || name == "match" || name == "redux" || name == "elect";
     return (exchanges && contains(instruction.opcode, ".sync")) || instruction.opcode == "bar.warp.sync";
+}
+
+/// On Hopper, a warp whose lanes have parted can pass a barrier while one of them is still in a call. The
+/// ballots that serve warp operations prevent that.
+bool callsBetweenBarriers(const ptx::Function& kernel) {
+    return std::ranges::any_of(kernel.instructions, isBlockBarrier) &&
+           std::ranges::count(kernel.instructions, "call", &ptx::Instruction::mnemonic) > 0;
 }
 
 bool isAllOnes(const ptx::Operand& operand) {
@@ -64,7 +67,8 @@ bool isPlainBarrier(const ptx::Instruction& instruction) {
 BlockInTurn::BlockInTurn(const Unit& unit, const ptx::Function& kernel, bool isReshaped)
     : unit_(unit), kernel_(kernel), isReshaped_(isReshaped),
       reduces_(std::ranges::any_of(kernel.instructions, isReducingBarrier)),
-      hasCollectives_(std::ranges::any_of(kernel.instructions, isWarpCollective)) {}
+      hasCollectives_(std::ranges::any_of(kernel.instructions, isWarpCollective) ||
+                      callsBetweenBarriers(kernel)) {}
 
 std::string BlockInTurn::beginning() const {
     std::string text = "\t.reg .pred %lab_true, %lab_busy;\n\t.reg .b32 %lab_count, %lab_live;\n"
@@ -111,8 +115,6 @@ std::string BlockInTurn::ending() const {
     if (hasCollectives_)
         text += "\tvote.sync.ballot.b32 %lab_live, !%lab_true, -1;\n"
                 "\tsetp.ne.u32 %lab_busy, %lab_live, 0;\n\t@%lab_busy bra $lab_returned;\n";
-    else if (sharesAnything)
-        text += fmt::format("\t{}\n", kWholeWarp);
     if (sharesAnything)
         text += fmt::format(
             "\tbarrier.red.or.pred %lab_busy, 0, !%lab_true;\n{}\t@%lab_busy bra $lab_returned;\n",
@@ -123,8 +125,7 @@ std::string BlockInTurn::ending() const {
 std::string BlockInTurn::barrier(const ptx::Instruction& instruction) const {
     const std::string guard = guardOf(instruction);
     // An empty ballot sends the lanes that have returned to the barrier too.
-    std::string text =
-        guard + (hasCollectives_ ? "vote.sync.ballot.b32 %lab_count, !%lab_true, -1;" : kWholeWarp) + "\n\t";
+    std::string text = hasCollectives_ ? guard + "vote.sync.ballot.b32 %lab_count, !%lab_true, -1;\n\t" : "";
     text += guard + "barrier.red.or.pred %lab_busy, 0, %lab_true;";
     if (!isReducingBarrier(instruction))
         return reduces_ ? text + "\n\t" + guard + "barrier.red.popc.u32 %lab_count, 0, !%lab_true;" : text;

@@ -47,6 +47,8 @@ struct TraceAnswer : RunAnswer {};
 
 struct ExecAnswer : RunAnswer {};
 
+struct DebugAnswer : RunAnswer {};
+
 struct CompareAnswer : Answer {
     CompareReport report{};
 };

@@ -4,6 +4,7 @@
 #include "core/base/text/strings.h"
 #include "core/experiment/compare/json_parts.h"
 #include "core/experiment/trace/summary.h"
+#include "core/lab/report/debug_formats.h"
 #include "core/lab/report/trace_formats.h"
 #include <fmt/core.h>
 
@@ -163,6 +164,30 @@ std::string toJson(const RunAnswer& answer) {
 std::string toJson(const TraceAnswer& answer) {
     Json json = reportJson(answer, answer.report);
     addTrace(json, answer.report.trace.get());
+    return dumpJson(json);
+}
+
+std::string toJson(const DebugAnswer& answer) {
+    const RunReport& report = answer.report;
+    Json json = reportJson(answer, report);
+    json["stops"] = json["writes"] = json["lines"] = Json::array();
+    if (!report.debug)
+        return dumpJson(json);
+    json["stops"] = stopsJson(report);
+    json["writes"] = arrayOf(report.debug->writes, [&](const WatchedWrite& write) {
+        const BufferHandle& buffer = bufferOf(write, report);
+        Json one = sightingJson(write.at, report);
+        one.update({{"buffer", buffer.name},
+                    {"index", write.watch.element},
+                    {"old", elementJson(buffer.type, write.before.data())},
+                    {"new", elementJson(buffer.type, write.after.data())}});
+        return one;
+    });
+    json["lines"] = arrayOf(report.debug->counts, [](const LineCount& count) {
+        return Json{{"file", count.where.file},       {"line", count.where.line},
+                    {"executions", count.executions}, {"lanes", count.lanes},
+                    {"requests", count.requests},     {"sectors", count.sectors}};
+    });
     return dumpJson(json);
 }
 

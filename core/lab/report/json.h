@@ -12,6 +12,7 @@ std::string toJson(const FixAnswer& answer);
 std::string toJson(const RunAnswer& answer);
 std::string toJson(const TraceAnswer& answer);
 std::string toJson(const ExecAnswer& answer);
+std::string toJson(const DebugAnswer& answer);
 std::string toJson(const CompareAnswer& answer);
 std::string toJson(const GradeAnswer& answer);
 std::string toJson(const ExplainAnswer& answer);

@@ -3,6 +3,7 @@
 #include "core/base/causes/causes.h"
 #include "core/base/text/strings.h"
 #include "core/base/text/utf8.h"
+#include "core/lab/report/debug_formats.h"
 #include "core/lab/report/tables.h"
 #include "core/lab/report/trace_formats.h"
 
@@ -125,6 +126,13 @@ std::string toText(const FixAnswer& answer) {
 
 std::string toText(const ExportAnswer& answer) {
     return hasErrors(answer.findings) ? "" : "Exported. The folder's README says how to build and run it.\n";
+}
+
+std::string toText(const DebugAnswer& answer) {
+    const RunReport& report = answer.report;
+    const bool hasListed =
+        report.debug && (report.debug->pause || report.run.state != StageReport::State::NotReached);
+    return printedText(report) + (hasListed ? debugAsText(report) : "") + valuesText(report);
 }
 
 std::string toText(const RunAnswer& answer) {

@@ -13,6 +13,7 @@ std::string toText(const ExportAnswer& answer);
 std::string toText(const RunAnswer& answer);
 /// What follows the output of the program, which is written as it comes.
 std::string toText(const ExecAnswer& answer);
+std::string toText(const DebugAnswer& answer);
 std::string toText(const CompareAnswer& answer);
 std::string toText(const GradeAnswer& answer);
 std::string toText(const ExplainAnswer& answer);

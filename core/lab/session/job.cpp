@@ -123,12 +123,13 @@ Status Job::load(const Program& program, protocol::Setup setup, const Control& s
 }
 
 Status Job::sendSetup(const Program& program, protocol::Setup setup) {
-    const bool logsGrids = setup.module.logsGrids;
+    const bool logsGrids = setup.module.logsGrids, isDebugged = setup.module.isDebugged;
     setup.device = report.device->kind;
     setup.gpu = report.device->index;
     KL_ASSIGN(setup.module, moduleImage(program, *report.device));
     setup.module.order = options.order;
     setup.module.logsGrids = logsGrids;
+    setup.module.isDebugged = isDebugged;
     setup.module.isChecked = options.checks && setup.device == DeviceKind::Cpu;
     setup.module.hasVariables |= std::ranges::any_of(
         setup.buffers, [](const BufferSpec& buffer) { return !buffer.variable.empty() && !buffer.internal; });

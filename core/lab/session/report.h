@@ -3,6 +3,7 @@
 #include "core/compiler/program/program.h"
 #include "core/experiment/compare/comparison.h"
 #include "core/experiment/trace/trace.h"
+#include "core/runner/protocol/debug.h"
 
 #include <variant>
 
@@ -51,6 +52,10 @@ struct Report {
 
 struct RunReport : Report {
     std::shared_ptr<const Trace> trace{};  // If one was asked for.
+
+    // Of the debugger.
+    std::shared_ptr<const DebugNews> debug{};
+    std::vector<int> traceIds{};  // By ThreadId::grid, after a whole run.
 
     // Of a program's main, whose standard output is in `printed`.
     bool isOfMain = false;

@@ -23,7 +23,8 @@ public:
         machine_.emplace(limits, module);
         pausedObservers_.clear();
         machine_->onProgress = onProgress_;
-        KL_ASSIGN(machine_->image, cpu::loadImage(module.ptx, machine_->memory));
+        debuggee_ = module.isDebugged ? &cpu::attachDebugger(*machine_) : nullptr;
+        KL_ASSIGN(machine_->image, cpu::loadImage(module.ptx, machine_->memory, {}, module.isDebugged));
         return {};
     }
 
@@ -78,6 +79,7 @@ public:
 
     Result<std::unique_ptr<Stream>> createStream() override { return cpu::openStream(*machine_); }
 
+    Debuggee* debuggee() override { return debuggee_; }
     LaunchObserver* observer() override { return this; }
     std::uint64_t takeLaunchCount() override { return std::exchange(machine_->deviceLaunches, 0); }
     Findings takeFailedLaunches() override { return machine_->takeFailures(); }
@@ -106,6 +108,7 @@ public:
 private:
     ProgressSink onProgress_;
     Order order_;
+    Debuggee* debuggee_ = nullptr;
     std::vector<std::unique_ptr<cpu::Observer>>
         pausedObservers_;  // They outlive the memory that they have notes in.
     std::optional<cpu::Machine> machine_;

@@ -116,21 +116,32 @@ void Decoder::declare() {
 
 void Decoder::decode() {
     declare();
+    if (unit_.debugInfo)
+        return decodeForDebugging();
     std::vector<std::uint32_t> firstOps;
     for (const ptx::Instruction& instruction : function_.instructions) {
         firstOps.push_back(static_cast<std::uint32_t>(routine_.code.size()));
-        try {
-            decodeInstruction(instruction);
-        } catch (const Unsupported& unsupported) {
-            const std::string what =
-                unsupported.what.empty() ? "the instruction " + instruction.opcode : unsupported.what;
-            routine_.unsupported.push_back(error(
-                "unsupported-instruction"_id,
-                fmt::format("The CPU simulator does not support {}, in {}.", what, shortName(function_.name)),
-                image_.places[shared_.place]));
-        }
+        decodeOrNoteUnsupported(instruction);
     }
     firstOps.push_back(static_cast<std::uint32_t>(routine_.code.size()));
+    finish(firstOps);
+}
+
+void Decoder::decodeOrNoteUnsupported(const ptx::Instruction& instruction) {
+    try {
+        decodeInstruction(instruction);
+    } catch (const Unsupported& unsupported) {
+        const std::string what =
+            unsupported.what.empty() ? "the instruction " + instruction.opcode : unsupported.what;
+        routine_.unsupported.push_back(error(
+            "unsupported-instruction"_id,
+            fmt::format("The CPU simulator does not support {}, in {}.", what, shortName(function_.name)),
+            image_.places[shared_.place]));
+    }
+}
+
+/// `firstOps` has one for each instruction, and one for the end.
+void Decoder::finish(const std::vector<std::uint32_t>& firstOps) {
     shared_.guard = {};
     emit([](Warp& warp) { warp.returnFromCall(); });
     for (const auto& [instruction, target] : jumps_)

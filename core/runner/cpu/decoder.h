@@ -20,6 +20,7 @@ struct LinkedUnit {
     ptx::Module module;
     ptx::UserFiles userFiles;
     std::map<std::string, Binding> names;
+    std::shared_ptr<const ptx::DebugInfo> debugInfo;  // If it is to be debugged.
 };
 
 Binding addSharedVariable(Image& image, const ptx::Variable& variable);
@@ -101,6 +102,9 @@ public:
     Routine& routine() { return routine_; }
 
 private:
+    class SourceMapper;
+    void decodeForDebugging();
+
     template <class Run>
     static void runClosure(Warp& warp, const void* closure) {
         (*static_cast<const Run*>(closure))(warp);
@@ -108,6 +112,8 @@ private:
     void emitClosure(decltype(Op::run) run, std::shared_ptr<const void> closure);
     void declare();
     void layOut(const std::vector<ptx::Variable>& variables, ptx::Space space, std::vector<FramePart>* parts);
+    void decodeOrNoteUnsupported(const ptx::Instruction& instruction);
+    void finish(const std::vector<std::uint32_t>& firstOps);
     void decodeInstruction(const ptx::Instruction& instruction);
     int placeOf(const ptx::Instruction& instruction);
     void fuseScaledIndex(Op& product, const Op& sum, std::size_t instruction);
@@ -140,6 +146,7 @@ private:
     Flow flow_;
     std::multimap<std::size_t, std::uint32_t> scratchInUse_;  // By the last instruction that needs each.
     std::vector<std::uint32_t> freeScratch_;
+    std::set<std::string> holdersOfVariables_;  // These registers are never scratch.
     std::map<std::pair<int, std::string>, const ptx::Variable*> registers_;
     std::map<std::pair<int, std::string>, Binding> locals_;
     std::map<std::pair<int, std::string>, const ptx::Label*> labels_;

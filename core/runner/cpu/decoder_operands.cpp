@@ -59,7 +59,7 @@ std::optional<Value> Decoder::findRegister(const std::string& name) {
 
 Value Decoder::newRegister(const std::string& name) {
     const std::optional<std::size_t> end = uses_.endOfShortLife(name);
-    if (!end)
+    if (!end || holdersOfVariables_.contains(name))
         return {routine_.registers++, Bank::Frame};
     if (freeScratch_.empty())
         freeScratch_.push_back(static_cast<std::uint32_t>(scratchInUse_.size()));

@@ -16,11 +16,13 @@ public:
             {}, {"dynamic shared memory"}, {"reserved shared memory", kReservedSharedBytes}};
     }
 
-    Result<Image> link(const std::vector<PtxUnit>& units) && {
+    Result<Image> link(const std::vector<PtxUnit>& units, bool isDebugged) && {
         units_.resize(units.size());
         for (std::size_t i = 0; i < units.size(); ++i) {
             KL_ASSIGN(units_[i].module, ptx::parse(units[i].text));
             units_[i].userFiles = units[i].userFiles;
+            if (isDebugged)
+                units_[i].debugInfo = std::make_shared<ptx::DebugInfo>(ptx::readDebugInfo(units[i].text));
         }
         // Weak definitions come second, so that a strong one wins.
         for (const bool weak : {false, true})
@@ -175,8 +177,8 @@ Findings Image::unsupportedIn(const Routine& kernel) const {
 }
 
 Result<Image> loadImage(const std::vector<PtxUnit>& units, Memory& memory,
-                        const std::set<std::string>& managed) {
-    return Linker(memory, managed).link(units);
+                        const std::set<std::string>& managed, bool isDebugged) {
+    return Linker(memory, managed).link(units, isDebugged);
 }
 
 }  // namespace kernellab::cpu

@@ -2,6 +2,7 @@
 
 #include "core/runner/cpu/memory.h"
 #include "core/runner/cpu/shortcut.h"
+#include "core/runner/cpu/source_map.h"
 #include "core/runner/protocol/work.h"
 
 #include <set>
@@ -49,6 +50,7 @@ struct Routine {
     std::vector<Op> code;
     std::vector<std::shared_ptr<const void>> closures;
     std::deque<Flow> flows;
+    std::unique_ptr<SourceMap> source;  // For the debugger.
     std::uint32_t registers = 0;
     std::uint32_t frameBytes = 0;
     std::uint32_t localsStart = 0;      // What lies before it in a frame passes arguments and results.
@@ -105,6 +107,6 @@ struct Image {
 /// Parses, links and decodes the units, and puts their variables in `memory`. The host can reach those that
 /// are `managed`.
 Result<Image> loadImage(const std::vector<PtxUnit>& units, Memory& memory,
-                        const std::set<std::string>& managed = {});
+                        const std::set<std::string>& managed = {}, bool isDebugged = false);
 
 }  // namespace kernellab::cpu

@@ -370,6 +370,7 @@ void Warp::fault(int lane, FindingId id, std::string_view what, std::vector<Rela
             {places[grid.place],
              fmt::format("{} launched it here{}", shortName(grid.launcher->symbol),
                          finding.id.text().ends_with("-to-child") ? ", passing the pointer" : "")});
+    block_->machine.announce(&Observer::onFault, *block_->warps()[index_], lane, finding);
     throw Fault{std::move(finding)};
 }
 

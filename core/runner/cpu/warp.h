@@ -49,6 +49,25 @@ public:
     Stop run();
     bool canRun() const;
 
+    Mask runnableLanes() const;
+
+    /// A call that a lane is in.
+    struct Activation {
+        const Routine* routine;
+        std::uint32_t op;  // That it runs, waits at, or runs next.
+        Slot* registers;
+        std::uint32_t start;
+    };
+    struct Standing {
+        std::vector<Activation> calls;  // The innermost first. None once it has ended.
+        bool waits = false;
+    };
+    Standing standingOf(int lane) const;
+
+    /// Of the running lanes. Inlined calls fit in between.
+    static constexpr int kDepthOfACall = 256;
+    int depth() const { return kDepthOfACall * static_cast<int>(frame_->depth); }
+
     /// Of where its lanes stand and all that they hold.
     std::uint64_t fingerprint() const;
     void announceSteps(bool announces) {

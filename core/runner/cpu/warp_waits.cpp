@@ -122,6 +122,29 @@ void Warp::describeWaiting(std::vector<Related>& waiting) const {
     }
 }
 
+Mask Warp::runnableLanes() const {
+    Mask lanes = 0;
+    for (const Path& path : paths_)
+        lanes |= path.state <= Path::State::SteppedAside ? path.lanes : 0;
+    return lanes;
+}
+
+Warp::Standing Warp::standingOf(int lane) const {
+    Standing standing;
+    if ((live_ >> lane & 1) == 0)
+        return standing;
+    const auto path =
+        std::ranges::find_if(paths_, [lane](const Path& one) { return (one.lanes >> lane & 1) != 0; });
+    const bool runs = path == paths_.end();
+    standing.waits = !runs && path->state > Path::State::SteppedAside;
+    std::uint32_t op = runs ? next_ - 1 : path->next - (standing.waits ? 1 : 0);
+    for (Frame* frame = runs ? frame_ : path->frame; frame; frame = frame->caller) {
+        standing.calls.push_back({frame->routine, op, frame->registers.data(), frame->start});
+        op = frame->returnTo - 1;
+    }
+    return standing;
+}
+
 void Warp::faultAsDeadlocked(const std::vector<Related>& waiting) {
     const Path& path = paths_.front();
     frame_ = path.frame;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/data/buffer_contents.h"
+#include "core/runner/device/debuggee.h"
 #include "core/runner/device/launch_observer.h"
 #include "core/runner/device/stream.h"
 
@@ -25,6 +26,9 @@ public:
     virtual Result<std::unique_ptr<Stream>> createStream() = 0;
     /// Null on a device that does not see what kernels launch.
     virtual LaunchObserver* observer() { return nullptr; }
+
+    /// Null unless the module was loaded for that.
+    virtual Debuggee* debuggee() { return nullptr; }
 
     /// For a device that lets its order be chosen. Nothing goes back to the module's.
     virtual void useOrder(const std::optional<Order>& /*order*/) {}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/text/control.h"
+#include "core/runner/protocol/debug.h"
 #include "core/runner/protocol/hosted.h"
 #include "core/runner/protocol/schedule.h"
 
@@ -8,8 +9,8 @@
 
 namespace kernellab::protocol {
 
-/// Raise it with any change to these structs, or to those of work.h, schedule.h and hosted.h.
-constexpr int kVersion = 10;
+/// Raise it with any change to these structs, or to those of work.h, schedule.h, debug.h and hosted.h.
+constexpr int kVersion = 11;
 
 /// The runner's first output is this, the version, and a line end.
 constexpr std::string_view kGreeting = "kernellab-runner protocol ";
@@ -53,6 +54,12 @@ struct Execute {
     std::optional<Order> order{};  // For the CPU device, in this run alone.
     bool keepsOnHost = false;      // `keepAs` then outlasts the load.
     bool skipsChecks = false;      // Of the CPU device, in this run alone.
+    std::optional<DebugGoal> debug{};
+};
+
+/// Lets a paused run go on. Answered by Outcome. Any request but this and Read gives the run up.
+struct Resume {
+    DebugGoal goal;
 };
 
 /// Times each kept loop in turn, `rounds` times over, each time from the inputs. Before each, a Progress has
@@ -71,7 +78,7 @@ struct Read {
 };
 
 /// A ProgramStart is answered by ProgramEnd, after any number of replies with ProgramOutput.
-using Request = std::variant<Describe, Setup, Execute, Sample, Read, ProgramStart>;
+using Request = std::variant<Describe, Setup, Execute, Sample, Read, ProgramStart, Resume>;
 
 struct Machine {
     std::vector<DeviceInfo> devices;
@@ -114,6 +121,7 @@ struct Outcome {
     GridLog log;
     std::vector<std::uint64_t> addresses;  // Of the buffers.
     Bytes readBack;
+    DebugNews debug;
 };
 
 struct Samples {

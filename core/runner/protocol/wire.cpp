@@ -58,12 +58,27 @@ KL_SERIALIZE(Repetition, steps, zero, rotations, until, every)
 KL_SERIALIZE(Schedule, drive, launches, repeat, between, clearing, goesOnBuffer, stepsPerGraph, body,
              stateBuffer, numberedLaunches)
 KL_SERIALIZE(Limits, pendingLaunches, stackBytes, heapBytes, printfBytes)
-KL_SERIALIZE(ModuleImage, cubin, ptx, order, hasVariables, usesHeap, logsGrids, isChecked)
+KL_SERIALIZE(ModuleImage, cubin, ptx, order, hasVariables, usesHeap, logsGrids, isChecked, isDebugged)
 KL_SERIALIZE(GridRecord, parent, kernel, grid, block, sharedBytes, where, fromBlock, fromThread, stream,
              error, issued, start, end, arguments)
 KL_SERIALIZE(GridLog, grids, dropped, timerStepNs)
 KL_SERIALIZE(DeviceInfo, kind, name, sm, memoryBytes, multiprocessors, driver, driverVersion, index,
              hasWhileNodes, hasCooperativeLaunch, hasWatchdog)
+KL_SERIALIZE(ThreadId, grid, block, thread)
+KL_SERIALIZE(Breakpoint, where, block, thread, condition)
+KL_SERIALIZE(ElementWatch, buffer, element, bytes)
+KL_SERIALIZE(DebugGoal, kind, breakpoints, thread, mostDepth, entersLaunch, moment, racing, watches,
+             countsLines, across)
+KL_SERIALIZE(DebugValue, name, type, kind, text, number, parts, isGlobal)
+KL_SERIALIZE(DebugFrame, function, where, variables, launcher)
+KL_SERIALIZE(ThreadStanding, kind, line, shown)
+KL_SERIALIZE(GridStanding, kernel, running, queued, done)
+KL_SERIALIZE(Sighting, moment, thread, kernel, where)
+KL_SERIALIZE(DebugStop, at, isWithinLine, depth, frames, blockSize, threads, grids, cause, otherAccess,
+             launcher)
+KL_SERIALIZE(WatchedWrite, at, watch, before, after)
+KL_SERIALIZE(LineCount, where, executions, lanes, requests, sectors)
+KL_SERIALIZE(DebugNews, pause, last, stops, writes, counts, findings)
 KL_SERIALIZE(HostKernel::Slot, offset, size, isPointer)
 KL_SERIALIZE(HostKernel, parameters, isUsers)
 KL_SERIALIZE(HostSetup, module, kernels, units, runtimeLibrary, builtForSm, gpu, waitsInKernels, records,
@@ -84,7 +99,8 @@ void serialize(Archive& /*archive*/, Describe& /*empty*/) {}
 KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs, gpu, keepsHostSnapshots)
 KL_SERIALIZE(Outputs, buffers, tolerance)
 KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, clearFirst, outputs, looksForNonFinite,
-             loopName, checks, readBack, order, keepsOnHost, skipsChecks)
+             loopName, checks, readBack, order, keepsOnHost, skipsChecks, debug)
+KL_SERIALIZE(Resume, goal)
 KL_SERIALIZE(Sample, loops, rounds, timesSetup)
 KL_SERIALIZE(Read, buffer, snapshot, range)
 KL_SERIALIZE(Machine, devices, whyNoGpu)
@@ -92,7 +108,7 @@ KL_SERIALIZE(Mismatch, buffer, element, expected, found, differing, largest)
 KL_SERIALIZE(NonFinite, buffer, element, count, isNan, wasInInputs)
 KL_SERIALIZE(Timing, wallUs, gpuUs, setupUs)
 KL_SERIALIZE(Outcome, timing, mismatches, nonFinite, lostLaunchError, failedLaunches, failedChecks, counts,
-             gridCounts, steps, residentBlocks, log, addresses, readBack)
+             gridCounts, steps, residentBlocks, log, addresses, readBack, debug)
 KL_SERIALIZE(Samples, byLoop, disturbances, setupUs)
 KL_SERIALIZE(Data, bytes)
 KL_SERIALIZE(Reply, body, findings, printed, warnings, isLast)

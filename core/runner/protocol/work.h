@@ -151,6 +151,7 @@ struct ModuleImage {
     bool usesHeap = false;      // and then a fresh context, or what one run leaks is missing in the next.
     bool logsGrids = false;     // For the CPU device,
     bool isChecked = false;     // as are the checks for races, unwritten reads and endless waits.
+    bool isDebugged = false;
 };
 
 enum class DeviceKind : std::uint8_t { Gpu, Cpu };

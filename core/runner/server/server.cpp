@@ -23,7 +23,64 @@ using Body = decltype(protocol::Reply::body);
 
 class Server {
 public:
-    explicit Server(const Descriptor& output) : output_(output) {}
+    Server(const Descriptor& input, const Descriptor& output) : input_(input), output_(output) {}
+
+    /// Gives the runner's exit status.
+    int serve() {
+        while (const std::optional<protocol::Request> request = nextRequest()) {
+            const protocol::Reply reply = answer(*request);
+            // Nobody waits for the end of a paused run that was given up.
+            if (!putOff_ && (!output_.writeAll(protocol::frame(reply)) || reply.isLast))
+                return 1;
+        }
+        return isGarbled_ ? 2 : 0;
+    }
+
+private:
+    std::optional<protocol::Request> nextRequest() {
+        constexpr int kQuietMs = 15;
+        while (!putOff_) {
+            if (const auto payload = protocol::takeFrame(received_)) {
+                auto request = protocol::parseRequest(*payload);
+                isGarbled_ = !request;
+                return request;
+            }
+            if (device_ && received_.empty() && !input_.becomesReadableWithin(kQuietMs))
+                device_->tidyUp();
+            if (!input_.readSome(received_))
+                break;
+        }
+        return std::exchange(putOff_, std::nullopt);
+    }
+
+    /// Answers requests from the middle of a kernel. False if the run is to be given up.
+    bool pause(DebugNews news, GridLog log) {
+        protocol::Outcome outcome;
+        outcome.debug = std::move(news);
+        outcome.log = std::move(log);
+        protocol::Reply reply{.body = std::move(outcome),
+                              .printed = device_->takePrinted(),
+                              .warnings = device_->takeWarnings()};
+        while (output_.writeAll(protocol::frame(reply)) && (putOff_ = nextRequest())) {
+            if (std::holds_alternative<protocol::Read>(*putOff_)) {
+                reply = answer(*std::exchange(putOff_, std::nullopt));
+                continue;
+            }
+            const auto* resume = std::get_if<protocol::Resume>(&*putOff_);
+            if (!resume)
+                return false;
+            const Status aimed = device_->debuggee()->aim(resume->goal);
+            putOff_.reset();
+            if (aimed)
+                return true;
+            reply = {.findings = aimed.error()};
+        }
+        return false;
+    }
+
+    static Result<Body> handle(const protocol::Resume& /*resume*/) {
+        return fail("results-gone"_id, "The run is no longer paused.");
+    }
     protocol::Reply answer(const protocol::Request& request) {
         const bool needsSetup = !std::holds_alternative<protocol::Describe>(request) &&
                                 !std::holds_alternative<protocol::Setup>(request) &&
@@ -45,12 +102,6 @@ public:
         return reply;
     }
 
-    void tidyUp() {
-        if (device_)
-            device_->tidyUp();
-    }
-
-private:
     static Result<Body> handle(const protocol::Describe& /*request*/) {
         protocol::Machine machine;
         if (const auto gpus = describeGpus())
@@ -103,7 +154,14 @@ private:
             KL_CHECK(workspace_->zero(buffer));
         device_->useOrder(execute.order);
         device_->pauseChecks(execute.skipsChecks);
+        Debuggee* debuggee = execute.debug ? device_->debuggee() : nullptr;
+        if (debuggee) {
+            debuggee->begin(workspace_->addresses(), std::bind_front(&Server::pause, this));
+            KL_CHECK(debuggee->aim(*execute.debug));
+        }
         KL_ASSIGN(protocol::Outcome outcome, loop->run([this] { tell({}, {}); }));
+        if (debuggee)
+            outcome.debug = debuggee->end();
         outcome.addresses = workspace_->addresses();
         if (execute.readBack >= 0) {
             KL_ASSIGN(
@@ -175,7 +233,11 @@ private:
         return protocol::Data{std::move(bytes)};
     }
 
+    const Descriptor& input_;
     const Descriptor& output_;
+    std::string received_;
+    std::optional<protocol::Request> putOff_;  // Until a paused run has been given up.
+    bool isGarbled_ = false;
     DeviceKind kind_{};
     int gpu_ = 0;
     std::unique_ptr<Device> device_;
@@ -198,21 +260,7 @@ int serveRequests() {
     }).detach();
 
     output.writeAll(fmt::format("{}{}\n", protocol::kGreeting, protocol::kVersion));
-    Server server(output);
-    for (std::string received; input.readSome(received);) {
-        while (const auto payload = protocol::takeFrame(received)) {
-            const auto request = protocol::parseRequest(*payload);
-            if (!request)
-                return 2;
-            const protocol::Reply reply = server.answer(*request);
-            if (!output.writeAll(protocol::frame(reply)) || reply.isLast)
-                return 1;
-        }
-        constexpr int kQuietMs = 15;
-        if (!input.becomesReadableWithin(kQuietMs))
-            server.tidyUp();
-    }
-    return 0;
+    return Server(input, output).serve();
 }
 
 }  // namespace kernellab

@@ -180,6 +180,20 @@ __global__ void k(int* out) { pick<<<1, 6>>>(Table{-1, {1, 2, 3, 4, 5, 6}}, out)
                            row("as-written", 1000, 100, 8), row("variant:flat", 1000, 1000, 0)};
         KL_VERIFY_CONTAINS(qt(verdict(comparison)), "nesting as written starts paying at about n = 100");
     }
+
+    void threadsMayReturnBetweenBarriersAndCalls() {
+        for (const std::string inlining : {"__noinline__", "__forceinline__"}) {
+            const CompareReport report = device_.compare(
+                launchingK("__device__ " + inlining + R"( void add(int* out, int v) { atomicAdd(out, v); }
+                __global__ void child(int* out) { __shared__ int s[128]; int t = threadIdx.x; if (t >= 40) return; s[t] = 1; __syncthreads();
+                if (t >= 7) { add(out, s[39 - t]); return; } __syncthreads(); add(out, s[t + 1]); }
+                __global__ void k(int* out) { child<<<300, 128>>>(out); })",
+                           1, "grid = 1\nblock = 2"));
+            KL_VERIFY_CLEAN(report.findings);
+            QVERIFY(rowOf(report, "merged").matches() && rowOf(report, "merged-host").matches());
+            QCOMPARE(device_.values(report, "out"), "24000");
+        }
+    }
 };
 
 KL_TEST(MergingDeviceTest)

@@ -7,8 +7,13 @@ namespace kernellab {
 
 /// The findings of the workbench's build and last run.
 class BenchFindingsPane : public FindingsPane, private WorkbenchObserver {
+    Q_OBJECT
+
 public:
     explicit BenchFindingsPane(Workbench& bench);
+
+signals:
+    void debuggingWanted(const Finding& finding);
 
 private:
     void onFindingsChanged() override;

@@ -56,7 +56,10 @@ FindingsPane::FindingsPane(Qt::Orientation layout, QWidget* parent)
     auto* sideColumn = new QVBoxLayout(side);
     sideColumn->setContentsMargins(6, 4, 6, 6);
     sideColumn->addWidget(detail_, 1);
-    sideColumn->addWidget(remedy_, 0, Qt::AlignLeft);
+    buttons_ = new QHBoxLayout;
+    buttons_->addWidget(remedy_);
+    buttons_->addStretch();
+    sideColumn->addLayout(buttons_);
     auto* split = new QSplitter(layout);
     split->addWidget(list_);
     split->addWidget(side);

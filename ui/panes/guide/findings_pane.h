@@ -30,6 +30,10 @@ signals:
 
     void currentChanged();
 
+protected:
+    /// Under the finding's text.
+    QBoxLayout& buttons() const { return *buttons_; }
+
 private:
     void showDetail();
     void chooseCurrent();
@@ -38,6 +42,7 @@ private:
     QTreeView* list_;
     QTextBrowser* detail_;
     QPushButton* remedy_;
+    QBoxLayout* buttons_ = nullptr;
 };
 
 }  // namespace kernellab

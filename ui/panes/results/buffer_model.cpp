@@ -87,7 +87,7 @@ const BufferModel::Piece* BufferModel::pieceOf(std::uint64_t index) const {
 QVariant BufferModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
-    const std::uint64_t position = first_ + index.row() * perRow() + (hasFieldColumns() ? 0 : index.column());
+    const std::uint64_t position = elementAt(index);
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     const Piece* piece = position < end_ ? pieceOf(position) : nullptr;

@@ -25,6 +25,9 @@ public:
     /// One field of each element, `width` to a row. It ends after as many rows as a page has elements.
     void showMatrix(const BufferHandle& buffer, std::uint64_t width, int field);
     QModelIndex indexOfElement(std::uint64_t element) const;
+    std::uint64_t elementAt(const QModelIndex& index) const {
+        return first_ + index.row() * perRow() + (hasFieldColumns() ? 0 : index.column());
+    }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;

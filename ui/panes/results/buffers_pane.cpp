@@ -55,6 +55,14 @@ BuffersPane::BuffersPane(Workbench& bench)
     table_->setTabKeyNavigation(false);
     table_->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     table_->verticalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    auto* whoWrote = new QAction(tr("Who wrote this?"), table_);
+    connect(whoWrote, &QAction::triggered, this, [this] {
+        if (const std::uint64_t element = model_.elementAt(table_->currentIndex());
+            table_->currentIndex().isValid() && element < chosenBuffer().count)
+            emit writersWanted(chosenBuffer().name, element);
+    });
+    table_->addAction(whoWrote);
+    table_->setContextMenuPolicy(Qt::ActionsContextMenu);
     views_->addWidget(table_);
     views_->addWidget(plot_);
 

@@ -27,6 +27,9 @@ public:
     void saveAs(const QString& path);
     BufferModel& model() { return model_; }
 
+signals:
+    void writersWanted(const std::string& buffer, std::uint64_t element);
+
 protected:
     void changeEvent(QEvent* event) override;
 

@@ -120,7 +120,12 @@ public:
         stuck.reserve(blocks.size());
         for (Block* block : blocks)
             stuck.push_back({*block, stateOf(*block).repetition.lastPoll});
-        throw Fault{describeStandstill(machine_, stuck, tasks)};
+        Finding endless = describeStandstill(machine_, stuck, tasks);
+        const auto warps = blocks.at(0)->warps();
+        if (const auto warp = std::ranges::find_if(warps, &Warp::runnableLanes); warp != warps.end())
+            machine_.announce(&Observer::onFault, **warp, std::countr_zero((*warp)->runnableLanes()),
+                              endless);
+        throw Fault{std::move(endless)};
     }
 
     Findings takeFindings() override {

@@ -41,6 +41,12 @@ void Races::report(Cell cell, const Cells& cells) {
                                 {later, thread_},
                                 address_,
                                 clock_->wouldFollow(thread_, *earlier.block, threadOf(cell), earlier.tick)}));
+    const GridNode& grid = *earlier.block->grid;
+    machine_.announce(
+        &Observer::onRace, findings_.back(), thread_,
+        Sighting{.thread = {grid.record, earlier.block->index, coordinatesOf(threadOf(cell), grid.blockSize)},
+                 .kernel = grid.kernel ? grid.kernel->symbol : "",
+                 .where = places[earlier.place]});
 }
 
 bool Races::hasRaceAt(int place) const {

@@ -104,6 +104,7 @@ void emitAtomic(Decoder& code, Opcode& op) {
         atomic.site.seesOldValue |=
             at == 1 && result.name != "_" && code.uses().isMentionedTwice(result.name);
     }
+    atomic.site.oldValue = atomic.elements.at(0).first;
     Opcode probe = op;
     atomic.addsWords = probe.take("add") && (atomic.type == kU32 || atomic.type == kS32) &&
                        atomic.elements.size() == 1 && !atomic.elements[0].first.isWide &&
