@@ -92,7 +92,7 @@ set_tests_properties(toolkit_test program_test separation_test listing_test rule
                      lessons_device_test.cpu loops_device_test.cpu programs_device_test.cpu trace_device_test.cpu
                      build_for_gpu_test cases_device_test.cpu device_code_device_test.cpu PROPERTIES LABELS toolkit)
 
-foreach(name window reading)
+foreach(name window reading debugging)
   add_executable(kernellab-${name}-benchmark benchmarks/${name}_benchmark.cpp)
   target_link_libraries(kernellab-${name}-benchmark PRIVATE kernellab_window)
   kernellab_precompile(qt_widgets kernellab-${name}-benchmark)

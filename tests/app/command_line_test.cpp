@@ -38,6 +38,13 @@ private slots:
         row("build SAMPLE -o SAMPLE", 2, "wrong-call");
         row("run SAMPLE --set m=1", 2, "wrong-call");
         row("run SAMPLE --timeout 0", 2, "wrong-call");
+        row("debug resources/lessons/19_debugging/start.cu --at 4 --thread 1,0 --watch sums[rows-1]", 0, "");
+        row("debug resources/lessons/19_debugging/start.cu --at 1", 0, "breakpoint");
+        row("debug SAMPLE --at x", 2, "wrong-call");
+        row("debug SAMPLE --at other.cu:3", 2, "wrong-call");
+        row("debug SAMPLE --at 3 --block 1,2,3,4", 2, "wrong-call");
+        row("debug SAMPLE --watch a[-1]", 2, "wrong-call");
+        row("debug SAMPLE --device gpu", 2, "wrong-call");
         row("run SAMPLE --print c", 2, "wrong-call");
         row("run SAMPLE --device gpu", 3, "no-driver");
         row("compare SAMPLE --device gpu", 3, "no-driver");

@@ -356,6 +356,10 @@ def cpu():
         print(f"runner's peak memory with {blocks} blocks: {runner_peak_mb('run', source, '--device', 'cpu'):.1f} MB")
 
 
+def debugging():
+    subprocess.run([BIN / "kernellab-debugging-benchmark", *sorted(ROOT.glob("samples/*.cu"))], check=True)
+
+
 def marking():
     solution = (ROOT / "resources/lessons/01_first_child/solution.cu").read_text()
     launches = ("squares<<<1, 4>>>(out);",) * 3 + ("squares<<<4, 1>>>(out);", "squares(out);")
@@ -406,8 +410,8 @@ with tempfile.TemporaryDirectory() as folder:
     os.environ["CUDA_CACHE_PATH"] = folder
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     has_gpu = any(device["kind"] == "gpu" for device in lab("devices")["devices"])
-    groups = window, cold, programs, solvers, nested, exports, cpu, reading, doctor, tracing, classroom, marking, block
-    for benchmark in groups:
+    groups = window, cold, programs, solvers, nested, exports, cpu, debugging, reading, doctor, tracing, classroom
+    for benchmark in (*groups, marking, block):
         if len(sys.argv) == 1 or benchmark.__name__ in sys.argv:
             # Else its window would reopen the tabs that an earlier benchmark left.
             os.environ["XDG_DATA_HOME"] = str(scratch / benchmark.__name__)

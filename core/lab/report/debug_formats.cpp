@@ -63,8 +63,8 @@ std::string describe(const LineCount& count) {
         return static_cast<double>(total) / static_cast<double>(times);
     };
     return fmt::format(
-        "×{}, {:.3g} lanes{}", withCommas(count.executions), each(count.lanes, count.executions),
-        count.requests > 0 ? fmt::format(", {:.3g} sectors", each(count.sectors, count.requests)) : "");
+        "×{}, lanes {:.3g}{}", withCommas(count.executions), each(count.lanes, count.executions),
+        count.requests > 0 ? fmt::format(", sectors {:.3g}", each(count.sectors, count.requests)) : "");
 }
 
 Json sightingJson(const Sighting& sighting, const RunReport& report) {

@@ -11,7 +11,7 @@ std::string describeWho(const Sighting& sighting);
 /// "3 → 4"
 std::string describeChange(const WatchedWrite& write, const RunReport& report);
 
-/// "×4, 24 lanes, 2.5 sectors"
+/// "×4, lanes 24, sectors 2.5"
 std::string describe(const LineCount& count);
 
 std::optional<int> traceIdOf(const Sighting& sighting, const RunReport& report);

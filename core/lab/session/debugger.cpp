@@ -1,6 +1,7 @@
 #include "core/lab/session/debugger.h"
 
 #include "core/base/text/strings.h"
+#include "core/code/cpp/shared_names.h"
 #include "core/experiment/plan/loop.h"
 #include "core/lab/session/watched_run.h"
 
@@ -8,6 +9,28 @@
 #include <fmt/format.h>
 
 namespace kernellab {
+
+namespace {
+
+std::shared_ptr<const Build> buildForDebugging(BuildRequest request, const std::stop_token& stop) {
+    request.overrides.debugInfo = request.allowsNvcc = true;
+    request.overrides.lto = request.expectsRunOnGpu = false;
+    BuildRequest naming = request;
+    for (const std::string& file : filesOf(request))
+        if (std::ranges::count(naming.sources, file, &SourceFile::name) +
+                std::ranges::count(naming.unsaved, file, &SourceFile::name) ==
+            0)
+            if (const Result<SourceFile> onDisk = readSourceFile(file))
+                naming.unsaved.push_back(*onDisk);
+    for (std::vector<SourceFile>* files : {&naming.sources, &naming.unsaved})
+        for (SourceFile& file : *files)
+            file.text = withSharedVariablesNamed(file.text);
+    // A goto may not pass an initializer.
+    const std::shared_ptr<const Build> named = buildExperiment(naming, stop);
+    return named->ok() ? named : buildExperiment(request, stop);
+}
+
+}  // namespace
 
 /// The requests that one move takes.
 class Debugger::Trip {
@@ -104,23 +127,53 @@ private:
     Result<protocol::Outcome> goToLast(const std::vector<DebugGoal>& searches) {
         for (DebugGoal search : searches) {
             search.kind = Goal::Last;
-            KL_ASSIGN(const protocol::Outcome found, replay(search));
-            if (const std::optional<Sighting>& last = found.debug.last)
-                return replay({.kind = Goal::AtMoment,
-                               .thread = last->thread,
-                               .moment = last->moment,
-                               .across = move_.across});
+            // One gap between checkpoints at a time, the latest first.
+            while (search.moment != 1) {
+                KL_ASSIGN(const protocol::Outcome found,
+                          rewind(search, search.moment == 0 ? UINT64_MAX : search.moment - 2));
+                if (const std::optional<Sighting>& last = found.debug.last)
+                    return goToMoment(last->moment, last->thread);
+                search.moment = found.debug.unsearched + 1;
+            }
         }
-        return replay({.kind = Goal::AtMoment, .moment = 1, .across = move_.across});
+        return goToMoment(1, std::nullopt);
+    }
+
+    Result<protocol::Outcome> goToMoment(std::uint64_t moment, const std::optional<ThreadId>& thread) {
+        return rewind({.kind = Goal::AtMoment, .thread = thread, .moment = moment, .across = move_.across},
+                      moment - 1);
+    }
+
+    bool isStillLoaded() const {
+        return at_.pausedLoad_ == job_.session.currentLoad() && job_.session.runnerProcessId() != 0;
+    }
+
+    void forgetOutput() {
+        job_.session.runner().takePrinted();
+        job_.session.runner().takeWarnings();
+        at_.printed_.clear();
+        at_.warnings_ = at_.planWarnings_;
+    }
+
+    /// Pursues the goal from a moment that is `notAfter` at the latest.
+    Result<protocol::Outcome> rewind(const DebugGoal& goal, std::uint64_t notAfter) {
+        if (!at_.hasCheckpoints_ || !isStillLoaded())
+            return replay(goal);
+        forgetOutput();
+        report_.load.state = StageReport::State::Done;
+        return ask(protocol::Resume{goal, notAfter});
     }
 
     Result<protocol::Outcome> ask(const protocol::Request& request) {
-        return job_.session.runner().ask<protocol::Outcome>(request, job_.options.timeoutSeconds,
-                                                            job_.control);
+        auto outcome =
+            job_.session.runner().ask<protocol::Outcome>(request, job_.options.timeoutSeconds, job_.control);
+        at_.pausedLoad_ = job_.session.currentLoad();
+        at_.hasCheckpoints_ = outcome && outcome->debug.hasCheckpoints;
+        return outcome;
     }
 
     Result<protocol::Outcome> resume(const DebugGoal& goal) {
-        if (at_.pausedLoad_ != job_.session.currentLoad() || job_.session.runnerProcessId() == 0)
+        if (!isStillLoaded())
             KL_CHECK(replay(
                 {.kind = Goal::AtMoment, .thread = at_.stop_->at.thread, .moment = at_.stop_->at.moment}));
         report_.load.state = StageReport::State::Done;
@@ -132,10 +185,8 @@ private:
         for (const std::string& watch : move_.watches) {
             KL_ASSIGN(goal.watches.emplace_back(), findElement(watch, plan));
         }
-        job_.session.runner().takePrinted();
-        job_.session.runner().takeWarnings();
-        at_.printed_.clear();
-        at_.warnings_ = plan.warnings;
+        at_.planWarnings_ = plan.warnings;
+        forgetOutput();
         KL_CHECK(WatchedRun(job_, std::nullopt, job_.control)
                      .load(*job_.build.program,
                            {.limits = plan.limits,
@@ -186,7 +237,6 @@ private:
             numberAsInTrace(news, std::move(outcome.log));
         at_.stop_ = news.pause;
         at_.hasEnded_ = !news.pause;
-        at_.pausedLoad_ = job_.session.currentLoad();
         report_.debug = std::make_shared<const DebugNews>(std::move(news));
         job_.handles = at_.buffers_;
         return job_.offerBuffers({});
@@ -212,10 +262,7 @@ RunReport Debugger::move(Session& session, const Build& build, const RunOptions&
                          const DebugMove& move, const Control& control) {
     if (build.program != origin_) {
         control.report({"Building with -G"});
-        BuildRequest request = build.request;
-        request.overrides.debugInfo = request.allowsNvcc = true;
-        request.overrides.lto = request.expectsRunOnGpu = false;
-        const std::shared_ptr<const Build> debugged = buildExperiment(request, control.stop);
+        const std::shared_ptr<const Build> debugged = buildForDebugging(build.request, control.stop);
         if (!debugged->ok())
             return {{.findings = debugged->findings}};
         if (!build_ || !areOfSameProgram(*build_, *debugged))
@@ -233,6 +280,9 @@ RunReport Debugger::move(Session& session, const Build& build, const RunOptions&
     RunReport report;
     Job job{.session = session, .build = *build_, .options = options_, .control = control, .report = report};
     job.perform([&] { return Trip(*this, job, report, move).make(); });
+    // They would be edits of the text that was built here, which is not quite the user's.
+    for (Finding& finding : report.findings)
+        finding.remedy.reset();
     if (!report.debug && stop_)
         report.debug = std::make_shared<const DebugNews>(DebugNews{.pause = stop_});
     else if (!report.debug)

@@ -30,7 +30,7 @@ struct DebugMove {
 };
 
 /// Moves through a run of the `-G` build on the CPU device. Forwards, it resumes the paused runner;
-/// backwards, it replays.
+/// backwards, it replays from one of the runner's checkpoints.
 class Debugger {
 public:
     /// A build of another program than the last starts afresh. The report's buffers are as they are at the
@@ -46,10 +46,11 @@ private:
     RunOptions options_;  // Those of the start, so that each replay is the same.
     std::optional<DebugStop> stop_;
     bool hasEnded_ = false;
+    bool hasCheckpoints_ = false;
     std::optional<std::uint64_t> pausedLoad_;
     std::vector<BufferHandle> buffers_;
     std::string printed_;
-    Findings warnings_;
+    Findings planWarnings_, warnings_;
 };
 
 /// "X", "X,Y" or "X,Y,Z". Nothing for an empty text.

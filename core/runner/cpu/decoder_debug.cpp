@@ -1,3 +1,4 @@
+#include "core/code/cpp/shared_names.h"
 #include "core/runner/cpu/block.h"
 #include "core/runner/cpu/decoder.h"
 
@@ -88,6 +89,9 @@ private:
 
     SourceMap::Variable inMemory(const ptx::SourceVariable& source) {
         SourceMap::Variable variable{.name = source.name, .type = source.type, .line = source.line};
+        variable.pointsToShared = variable.name.starts_with(kSharedNamePrefix);
+        if (variable.pointsToShared)
+            variable.name.erase(0, kSharedNamePrefix.size());
         code_.instruction_ = function_.instructions.data();
         if (const Binding* binding = code_.findBinding(source.symbol)) {
             variable.space = binding->space;

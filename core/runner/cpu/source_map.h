@@ -30,6 +30,7 @@ struct SourceMap {
         std::size_t type = 0;
         int line = 0;
         bool isGlobal = false;
+        bool pointsToShared = false;  // And stands for it: see withSharedVariablesNamed().
 
         // Each value that it gets in a register is copied, since DWARF's ranges do not follow branches.
         std::optional<Value> copy{};

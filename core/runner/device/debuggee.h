@@ -11,11 +11,13 @@ class Debuggee {
 public:
     /// Returns once aim() has been called again, or with false to give the run up.
     using Pause = std::function<bool(DebugNews, GridLog)>;
+    /// Called between lines, at moment 0 and then often. May call aim(), or give the run up with false.
+    using Pass = std::function<bool(std::uint64_t moment)>;
 
     virtual ~Debuggee() = default;
 
     /// `buffers` are the addresses of those that watches name.
-    virtual void begin(std::vector<std::uint64_t> buffers, Pause pause) = 0;
+    virtual void begin(std::vector<std::uint64_t> buffers, Pause pause, Pass pass) = 0;
     virtual Status aim(DebugGoal goal) = 0;
     virtual DebugNews end() = 0;
 };

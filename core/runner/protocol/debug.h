@@ -119,6 +119,8 @@ struct LineCount {
 struct DebugNews {
     std::optional<DebugStop> pause{};  // Nothing once the run has ended.
     std::optional<Sighting> last{};
+    std::uint64_t unsearched = 0;  // The moments up to this one may hold what Last did not find.
+    bool hasCheckpoints = false;
     std::vector<DebugStop> stops{};
     std::vector<WatchedWrite> writes{};
     std::vector<LineCount> counts{};

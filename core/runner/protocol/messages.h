@@ -10,7 +10,7 @@
 namespace kernellab::protocol {
 
 /// Raise it with any change to these structs, or to those of work.h, schedule.h, debug.h and hosted.h.
-constexpr int kVersion = 11;
+constexpr int kVersion = 12;
 
 /// The runner's first output is this, the version, and a line end.
 constexpr std::string_view kGreeting = "kernellab-runner protocol ";
@@ -60,6 +60,7 @@ struct Execute {
 /// Lets a paused run go on. Answered by Outcome. Any request but this and Read gives the run up.
 struct Resume {
     DebugGoal goal;
+    std::optional<std::uint64_t> notAfter{};  // First go back to the last checkpoint up to this moment.
 };
 
 /// Times each kept loop in turn, `rounds` times over, each time from the inputs. Before each, a Progress has

@@ -78,7 +78,7 @@ KL_SERIALIZE(DebugStop, at, isWithinLine, depth, frames, blockSize, threads, gri
              launcher)
 KL_SERIALIZE(WatchedWrite, at, watch, before, after)
 KL_SERIALIZE(LineCount, where, executions, lanes, requests, sectors)
-KL_SERIALIZE(DebugNews, pause, last, stops, writes, counts, findings)
+KL_SERIALIZE(DebugNews, pause, last, unsearched, hasCheckpoints, stops, writes, counts, findings)
 KL_SERIALIZE(HostKernel::Slot, offset, size, isPointer)
 KL_SERIALIZE(HostKernel, parameters, isUsers)
 KL_SERIALIZE(HostSetup, module, kernels, units, runtimeLibrary, builtForSm, gpu, waitsInKernels, records,
@@ -100,7 +100,7 @@ KL_SERIALIZE(Setup, device, limits, module, buffers, keepInputs, gpu, keepsHostS
 KL_SERIALIZE(Outputs, buffers, tolerance)
 KL_SERIALIZE(Execute, schedule, startFrom, compareWith, keepAs, clearFirst, outputs, looksForNonFinite,
              loopName, checks, readBack, order, keepsOnHost, skipsChecks, debug)
-KL_SERIALIZE(Resume, goal)
+KL_SERIALIZE(Resume, goal, notAfter)
 KL_SERIALIZE(Sample, loops, rounds, timesSetup)
 KL_SERIALIZE(Read, buffer, snapshot, range)
 KL_SERIALIZE(Machine, devices, whyNoGpu)

@@ -8,6 +8,7 @@
 #include "core/runner/cuda/driver.h"
 #include "core/runner/protocol/wire.h"
 #include "core/runner/server/checker.h"
+#include "core/runner/server/checkpoints.h"
 #include "core/runner/server/host_loop.h"
 #include "core/runner/server/outputs.h"
 
@@ -43,6 +44,9 @@ private:
             if (const auto payload = protocol::takeFrame(received_)) {
                 auto request = protocol::parseRequest(*payload);
                 isGarbled_ = !request;
+                if (request)
+                    checkpoints_.divert(*request);
+                checkpoints_.noteMove();
                 return request;
             }
             if (device_ && received_.empty() && !input_.becomesReadableWithin(kQuietMs))
@@ -55,12 +59,13 @@ private:
 
     /// Answers requests from the middle of a kernel. False if the run is to be given up.
     bool pause(DebugNews news, GridLog log) {
+        checkpoints_.notePause();
         protocol::Outcome outcome;
         outcome.debug = std::move(news);
         outcome.log = std::move(log);
-        protocol::Reply reply{.body = std::move(outcome),
-                              .printed = device_->takePrinted(),
-                              .warnings = device_->takeWarnings()};
+        outcome.debug.hasCheckpoints = checkpoints_.exist();
+        protocol::Reply reply{.body = std::move(outcome)};
+        addOutputTo(reply);
         while (output_.writeAll(protocol::frame(reply)) && (putOff_ = nextRequest())) {
             if (std::holds_alternative<protocol::Read>(*putOff_)) {
                 reply = answer(*std::exchange(putOff_, std::nullopt));
@@ -78,9 +83,38 @@ private:
         return false;
     }
 
+    /// False if the run is to be given up.
+    bool keepCheckpoint(std::uint64_t moment) {
+        if (!checkpoints_.isDue(moment))
+            return true;
+        while ((putOff_ = checkpoints_.make(moment))) {
+            const auto* resume = std::get_if<protocol::Resume>(&*putOff_);
+            if (!resume || !device_->debuggee()->aim(resume->goal))
+                return false;
+            checkpoints_.noteMove();
+            hasGoneBack_ = true;
+        }
+        return true;
+    }
+
+    /// A run that has gone back tells its output from the start, as a replay would.
+    void addOutputTo(protocol::Reply& reply) {
+        reply.printed = device_->takePrinted();
+        reply.warnings = device_->takeWarnings();
+        if (!device_->debuggee())
+            return;
+        printedInDebugging_ += reply.printed;
+        append(warningsInDebugging_, reply.warnings);
+        if (std::exchange(hasGoneBack_, false)) {
+            reply.printed = printedInDebugging_;
+            reply.warnings = warningsInDebugging_;
+        }
+    }
+
     static Result<Body> handle(const protocol::Resume& /*resume*/) {
         return fail("results-gone"_id, "The run is no longer paused.");
     }
+
     protocol::Reply answer(const protocol::Request& request) {
         const bool needsSetup = !std::holds_alternative<protocol::Describe>(request) &&
                                 !std::holds_alternative<protocol::Setup>(request) &&
@@ -95,8 +129,7 @@ private:
         else
             reply.findings = std::move(body.error());
         if (device_) {
-            reply.printed = device_->takePrinted();
-            reply.warnings = device_->takeWarnings();
+            addOutputTo(reply);
             reply.isLast = device_->isBeyondUse();
         }
         return reply;
@@ -114,16 +147,16 @@ private:
     }
 
     /// Sends what must not be lost if the runner is killed.
-    void tell(const Progress& progress, const Findings& standing) const {
-        const protocol::Reply news{.body = progress,
-                                   .findings = standing,
-                                   .printed = device_->takePrinted(),
-                                   .warnings = device_->takeWarnings()};
-        if (!progress.text.empty() || !news.printed.empty())
+    void tell(const Progress& progress, const Findings& standing) {
+        if (putOff_)
+            return;
+        protocol::Reply news{.body = progress, .findings = standing};
+        addOutputTo(news);
+        if (!progress.text.empty() || !news.printed.empty() || !news.warnings.empty())
             output_.writeAll(protocol::frame(news));
     }
 
-    Result<std::unique_ptr<Device>> open(DeviceKind kind) const {
+    Result<std::unique_ptr<Device>> open(DeviceKind kind) {
         if constexpr (KERNELLAB_CPU_DEVICE)
             if (kind == DeviceKind::Cpu)
                 return openCpuDevice(std::bind_front(&Server::tell, this));
@@ -131,6 +164,9 @@ private:
     }
 
     Result<Body> handle(const protocol::Setup& setup) {
+        printedInDebugging_.clear();
+        warningsInDebugging_.clear();
+        hasGoneBack_ = false;
         loops_.clear();
         workspace_.reset();
         if (!setup.keepsHostSnapshots)
@@ -156,12 +192,14 @@ private:
         device_->pauseChecks(execute.skipsChecks);
         Debuggee* debuggee = execute.debug ? device_->debuggee() : nullptr;
         if (debuggee) {
-            debuggee->begin(workspace_->addresses(), std::bind_front(&Server::pause, this));
+            debuggee->begin(workspace_->addresses(), std::bind_front(&Server::pause, this),
+                            std::bind_front(&Server::keepCheckpoint, this));
             KL_CHECK(debuggee->aim(*execute.debug));
         }
         KL_ASSIGN(protocol::Outcome outcome, loop->run([this] { tell({}, {}); }));
         if (debuggee)
             outcome.debug = debuggee->end();
+        outcome.debug.hasCheckpoints = checkpoints_.exist();
         outcome.addresses = workspace_->addresses();
         if (execute.readBack >= 0) {
             KL_ASSIGN(
@@ -238,6 +276,10 @@ private:
     std::string received_;
     std::optional<protocol::Request> putOff_;  // Until a paused run has been given up.
     bool isGarbled_ = false;
+    Checkpoints checkpoints_;
+    std::string printedInDebugging_;
+    Findings warningsInDebugging_;
+    bool hasGoneBack_ = false;
     DeviceKind kind_{};
     int gpu_ = 0;
     std::unique_ptr<Device> device_;

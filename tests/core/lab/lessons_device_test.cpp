@@ -27,7 +27,7 @@ private slots:
         int number = 0;
         for (const Lesson& lesson : lessons_)
             QTest::newRow(lesson.title.c_str()) << ++number;
-        QCOMPARE(number, 18);
+        QCOMPARE(number, 19);
     }
     void failsAtTheStartAndPassesOnTheSolution() {
         QFETCH(int, number);
@@ -94,6 +94,7 @@ private slots:
         row(17, "2 * height[i];", "2 * height[i]; __threadfence(); height[i] += 0 * left + speed[i];",
             "No barrier lies between them");
         row(17, "kernel = \"move\"", "kernel = \"pull\"", "height[1] is 1");
+        row(19, "r * kWidth", "r * 4", "sums[1]");
         row(18, "i < r % 16 + 1", "i < 16", "variant:flat: sums[0] is 120");
         row(18, "  if (r >= rows) return;\n", "  if (r >= rows - 1) return;\n", "sums[999]");
     }

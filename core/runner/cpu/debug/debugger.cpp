@@ -12,9 +12,10 @@ class Debugger final : public Observer, public Debuggee {
 public:
     explicit Debugger(Machine& machine) : machine_(machine) {}
 
-    void begin(std::vector<std::uint64_t> buffers, Pause pause) override {
+    void begin(std::vector<std::uint64_t> buffers, Pause pause, Pass pass) override {
         buffers_ = std::move(buffers);
         pause_ = std::move(pause);
+        pass_ = std::move(pass);
         stops_ = {};
     }
 
@@ -28,7 +29,9 @@ public:
                                   ByteView(buffer->bytes.get() + watch.element * watch.bytes, watch.bytes));
         }
         goal_ = std::move(goal);
-        news_ = {};
+        news_ = {.unsearched = moment_};
+        counts_.clear();
+        unlistedStops_ = 0;
         news_.findings = armBreakpoints(machine_.image, goal_.breakpoints);
         awaitedGrid_.reset();
         isBusy_ = goal_.mostDepth || goal_.moment != 0 || goal_.countsLines || !watches_.empty();
@@ -57,6 +60,11 @@ private:
 
     void onTaskEnd(Task& task) override { stops_.noteEnd(task); }
 
+    void onBlockStart(Block& block) override {
+        if (goal_.kind == Kind::Last && goal_.thread && rankIn(block, *goal_.thread))
+            news_.unsearched = 0;
+    }
+
     /// A step from a thread's last line goes to whatever runs next.
     void onBlockEnd(Block& block) override {
         if (goal_.kind == Kind::Next && goal_.thread && rankIn(block, *goal_.thread)) {
@@ -68,6 +76,8 @@ private:
     void onLine(Warp& warp, const LineMark& mark) override {
         if (!pause_)
             return;
+        if (moment_ % kLinesBetweenPasses == 0 && !pass_(moment_))
+            giveUp();
         ++moment_;
         if (isBusy_ || !mark.breakpoints.empty())
             considerLine(warp, mark);
@@ -243,14 +253,17 @@ private:
             stop.cause = cause;
             stop.isWithinLine = isWithinLine;
             stop.otherAccess = otherAccess;
-            if (!pause_(std::move(news), goal_.kind == Kind::List ? *machine_.log : GridLog())) {
-                pause_ = nullptr;
-                throw Fault{error("stopped"_id, "The run was given up.")};
-            }
+            if (!pause_(std::move(news), goal_.kind == Kind::List ? *machine_.log : GridLog()))
+                giveUp();
             if (const auto chosen = goal_.thread ? rankIn(block, *goal_.thread) : std::nullopt;
                 chosen && *chosen < volume(block.grid.block))
                 rank = *chosen;
         } while (goal_.kind == Kind::Stay);
+    }
+
+    [[noreturn]] void giveUp() {
+        pause_ = nullptr;
+        throw Fault{error("stopped"_id, "The run was given up.")};
     }
 
     struct FoundRace {
@@ -260,10 +273,12 @@ private:
     };
 
     static constexpr std::size_t kMostListedValues = 2'000'000;
+    static constexpr std::uint64_t kLinesBetweenPasses = 512;
 
     Machine& machine_;
     std::vector<std::uint64_t> buffers_;
     Pause pause_;  // Null while [[setup]] runs.
+    Pass pass_;
     DebugGoal goal_;
     bool isBusy_ = false;  // With more than breakpoints.
     std::uint64_t moment_ = 0;

@@ -39,7 +39,13 @@ public:
                 genericAddress(warp_, lane_, *variable.space,
                                variable.address + (variable.space == ptx::Space::Local ? call_.start : 0)));
         }
-        fill(value, types_[variable.type], bytes, true);
+        const ptx::SourceType* type = &types_[variable.type];
+        if (variable.pointsToShared) {
+            type = &types_[type->target];
+            value.type = "__shared__ " + type->name;
+            bytes = bytes.size() < sizeof(Address) ? ByteView() : bytesAt(loadAs<Address>(bytes.data()));
+        }
+        fill(value, *type, bytes, true);
         return value;
     }
 

@@ -1,0 +1,40 @@
+#include "core/runner/server/checkpoints.h"
+
+#include "core/base/os/system.h"
+#include "core/runner/protocol/wire.h"
+
+namespace kernellab {
+
+bool Checkpoints::isDue(std::uint64_t moment) const {
+    constexpr int kMostCheckpoints = 250;
+    constexpr double kShortestGapMs = 40;
+    constexpr std::uint64_t kSpareBytes = 1 << 30;
+    // Gaps grow in a long move, to spare memory. The first step back fills the gap that it lands in.
+    const double gapMs = std::max(kShortestGapMs, sinceMove_.ms() / 50);
+    const bool isWanted =
+        exist() ? count_ < kMostCheckpoints && msBeforePause_ + sinceLast_.ms() > gapMs : moment == 0;
+    return isWanted && availableMemoryBytes() > kSpareBytes;
+}
+
+std::optional<protocol::Request> Checkpoints::make(std::uint64_t moment) {
+    std::optional<std::string> frame = process_.goOnInCopy();
+    sinceLast_ = {};
+    msBeforePause_ = 0;
+    if (!frame) {
+        ++count_;
+        return std::nullopt;
+    }
+    protocol::Request request = protocol::parseRequest(protocol::takeFrame(*frame).value()).value();
+    const auto* resume = std::get_if<protocol::Resume>(&request);
+    if (!resume || resume->notAfter < moment)
+        divert(request);
+    return request;
+}
+
+void Checkpoints::divert(const protocol::Request& request) const {
+    const auto* resume = std::get_if<protocol::Resume>(&request);
+    if (exist() && (resume ? resume->notAfter.has_value() : !std::holds_alternative<protocol::Read>(request)))
+        process_.handBack(protocol::frame(request));
+}
+
+}  // namespace kernellab
