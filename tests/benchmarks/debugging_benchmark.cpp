@@ -1,53 +1,80 @@
-// Prints the times of the debugger's moves in each file, and of the same -G run without the debugger.
+// For each file: how soon the window shows a step, and what the debugger adds to a -G run.
 
 #include "core/base/text/stopwatch.h"
-#include "core/lab/session/debugger.h"
+#include "ui/panes/results/debug_pane.h"
+#include "ui/window/main_window.h"
 
+#include <QApplication>
 #include <fmt/format.h>
 
 using namespace kernellab;
 
 namespace {
 
-template <class Act>
-double medianMs(Act act) {
-    std::vector<double> samples;
-    for (int i = 0; i < 3; ++i) {
-        const Stopwatch clock;
-        act();
-        samples.push_back(clock.ms());
-    }
-    return summarize(samples).median;
+constexpr int kRounds = 11;
+
+double msOf(const std::function<void()>& act) {
+    const Stopwatch clock;
+    act();
+    return clock.ms();
 }
 
-void measure(const SourceFile& source) {
-    using Kind = DebugMove::Kind;
+void measureUnhitBreakpoint(const SourceFile& source) {
     const auto build = buildExperiment({.sources = {source}, .overrides = {.debugInfo = true}});
-    const RunOptions options{.device = DeviceChoice::Cpu, .timeoutSeconds = 2};
-    Session session;
-    if (!runLaunches(session, *build, options).ok())
-        return fmt::print("{}: left out, its -G run takes over 2 s\n", source.name);
-    const double plain = medianMs([&] { runLaunches(session, *build, options); });
+    const RunOptions options{.device = DeviceChoice::Cpu};
+    Session debugged, undebugged;
     Debugger debugger;
-    const auto go = [&](const DebugMove& move) {
-        return debugger.move(session, *build, {.timeoutSeconds = 60}, move);
+    const RunReport first = debugger.move(debugged, *build, options, {.kind = DebugMove::Kind::Into});
+    const DebugMove never{
+        .breakpoints = {{.where = first.debug->pause.value().at.where, .block = Dim3{0, 0, 99}}}};
+    debugger.move(debugged, *build, options, never);
+    // In turn, so that both meet the same load of the machine.
+    std::vector<double> plain, ratios;
+    for (int round = 0; round < kRounds; ++round) {
+        plain.push_back(msOf([&] { runLaunches(undebugged, *build, options); }));
+        ratios.push_back(msOf([&] { debugger.move(debugged, *build, options, never); }) / plain.back());
+    }
+    fmt::print("{}: a breakpoint that is never hit takes {:.2f} times the -G run's {:.0f} ms (at most 1.5)\n",
+               source.name, summarize(ratios).median, summarize(plain).median);
+}
+
+void measureSteps(const std::string& file) {
+    MainWindow window({QString::fromStdString(file)}, {}, {.device = DeviceChoice::Cpu});
+    window.resize(1366, 768);
+    window.show();
+    Workbench& bench = window.bench();
+    const auto settle = [&bench] {
+        while (bench.isBuilding() || bench.isRunning() || !bench.runs().machine())
+            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        QApplication::processEvents();  // Paints.
     };
-    const Breakpoint never{.where = go({.kind = Kind::Into}).debug->pause.value().at.where,
-                           .block = Dim3{0, 0, 99}};
-    const double forwards = medianMs([&] { go({.kind = Kind::Into}); });
-    const double backEarly = medianMs([&] { go({.kind = Kind::Back}); });
-    go({.kind = Kind::List});
-    const double unhit = medianMs([&] { go({.breakpoints = {never}}); });
-    const double backLate = medianMs([&] { go({.kind = Kind::Back}); });
-    fmt::print("{}: -G run {:.0f} ms; with a breakpoint never hit {:.2f} times that (at most 1.5); a step "
-               "forwards {:.1f} ms (under 50); "
-               "backwards {:.0f} ms at the start and {:.0f} ms at the end (under 200)\n",
-               source.name, plain, unhit / plain, forwards, backEarly, backLate);
+    settle();
+    DebugPane& pane = *window.findChild<DebugPane*>();
+    const auto press = [&](const QString& button) {
+        (*std::ranges::find(pane.moves(), button, &QAction::iconText))->trigger();
+        settle();
+    };
+    const auto slowestMs = [&](const QString& button) {
+        double slowest = 0;
+        for (int round = 0; round < kRounds; ++round)
+            slowest = std::max(slowest, msOf([&] { press(button); }));
+        return slowest;
+    };
+    press("Into");
+    const double forwards = slowestMs("Into"), backEarly = slowestMs("Back");
+    press("Continue");
+    fmt::print("  the slowest step shows in {:.0f} ms forwards (under 50), and backwards in {:.0f} ms at the "
+               "run's start "
+               "and {:.0f} ms at its end (under 200)\n",
+               forwards, backEarly, slowestMs("Back"));
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    for (int i = 1; i < argc; ++i)
-        measure(readSourceFile(argv[i]).value());
+    const QApplication application(argc, argv);
+    for (int i = 1; i < argc; ++i) {
+        measureUnhitBreakpoint(readSourceFile(argv[i]).value());
+        measureSteps(argv[i]);
+    }
 }

@@ -13,7 +13,7 @@
 namespace kernellab {
 namespace {
 
-constexpr int kPlainMarker = 1, kChoosyMarker = 2, kArrowMarker = 3, kStopMarker = 4;
+constexpr int kPlainMarker = 1, kChoosyMarker = 2, kArrowMarker = 3;
 
 }  // namespace
 
@@ -21,7 +21,6 @@ DebugMargin::DebugMargin(CodeEditor& editor) : QObject(&editor), editor_(editor)
     editor.markerDefine(QsciScintilla::Circle, kPlainMarker);
     editor.markerDefine(QsciScintilla::CircledPlus, kChoosyMarker);
     editor.markerDefine(QsciScintilla::RightTriangle, kArrowMarker);
-    editor.markerDefine(QsciScintilla::Background, kStopMarker);
     editor.setMarginMarkerMask(0, 1 << kPlainMarker | 1 << kChoosyMarker | 1 << kArrowMarker);
     editor.setMarginMarkerMask(1, 0);
     connect(&editor, &QsciScintilla::marginClicked, this, [this](int, int line) { toggle(line + 1); });
@@ -42,9 +41,6 @@ void DebugMargin::applyColors() {
         editor_.setMarkerBackgroundColor(color, marker);
         editor_.setMarkerForegroundColor(marker == kPlainMarker ? color : colors().margin, marker);
     }
-    QColor band = colors().warning;
-    band.setAlpha(56);
-    editor_.setMarkerBackgroundColor(band, kStopMarker);
 }
 
 bool DebugMargin::remove(int line) {
@@ -69,11 +65,10 @@ void DebugMargin::set(const Breakpoint& breakpoint) {
 }
 
 void DebugMargin::showStop(std::optional<int> line) {
-    for (const int marker : {kArrowMarker, kStopMarker}) {
-        editor_.markerDeleteAll(marker);
-        if (line)
-            editor_.markerAdd(*line - 1, marker);
-    }
+    editor_.markerDeleteAll(kArrowMarker);
+    if (line)
+        editor_.markerAdd(*line - 1, kArrowMarker);
+    editor_.frameLine(line ? std::optional(*line - 1) : std::nullopt);
 }
 
 std::vector<Breakpoint> DebugMargin::breakpoints(const std::string& file) const {

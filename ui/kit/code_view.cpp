@@ -108,6 +108,11 @@ void CodeView::setMarginNotes(std::map<int, QString> notes) {
     viewport()->update();
 }
 
+void CodeView::frameLine(std::optional<int> line) {
+    framed_ = line;
+    viewport()->update();
+}
+
 void CodeView::paintEvent(QPaintEvent* event) {
     QsciScintilla::paintEvent(event);
     QPainter painter(viewport());
@@ -131,6 +136,10 @@ void CodeView::paintLine(QPainter& painter, int line, const QRect& area) {
                                                                     : QPainter::CompositionMode_Multiply);
         painter.fillRect(area, color);
         painter.setCompositionMode(QPainter::CompositionMode_SourceOver);
+    }
+    if (line == framed_) {
+        painter.setPen(QPen(colors().warning, 2));
+        painter.drawRect(area.adjusted(-1, 1, -1, -1));
     }
     if (const auto note = marginNotes_.find(line); note != marginNotes_.end()) {
         painter.setPen(colors().note);

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -65,10 +66,12 @@ public:
     /// Marks the lines that belong to something elsewhere. With `scrolls`, one of them comes into view.
     void setLinkedLines(std::set<int> lines, bool scrolls);
     const std::set<int>& linkedLines() const { return linked_; }
+    std::optional<int> framed_;
     /// Shows what a mouse that rests on the cursor would get.
     void explainAtCursor();
 
     void setMarginNotes(std::map<int, QString> notes);
+    void frameLine(std::optional<int> line);
     const std::map<int, QString>& marginNotes() const { return marginNotes_; }
 
     std::function<int(int line)> tintOf;       // Lines with the same number above 0 get the same colour.

@@ -4,7 +4,6 @@
 #include "core/code/cpp/tokens.h"
 
 #include <fmt/format.h>
-#include <set>
 
 namespace kernellab {
 namespace {
@@ -31,36 +30,21 @@ std::pair<std::vector<std::string_view>, TokenAt> readSharedDeclaration(TokenAt 
 std::string withSharedVariablesNamed(std::string_view source) {
     const std::vector<Token> tokens = codeTokens(source);
     TextEdits edits;
-    const auto addPointer = [&](TokenAt after, std::string_view name) {
-        edits.insert(after->text.end() - source.begin(),
-                     fmt::format(" [[maybe_unused]] auto* volatile {0}{1} = &{1};", kSharedNamePrefix, name));
-    };
-    std::set<std::string_view> outsideFunctions, notYetUsed;
-    auto body = tokens.end();
     int depthInFunction = 0;
     for (auto token = tokens.begin(); token != tokens.end(); ++token) {
-        if (depthInFunction > 0) {
+        if (depthInFunction > 0)
             depthInFunction += static_cast<int>(token->is("{")) - static_cast<int>(token->is("}"));
-            if (notYetUsed.erase(token->text) > 0)
-                addPointer(body, token->text);
-        } else if (token->is("{") && token != tokens.begin() &&
-                   (token[-1].is(")") || token[-1].is("const"))) {
+        else if (token->is("{") && token != tokens.begin() && (token[-1].is(")") || token[-1].is("const")))
             depthInFunction = 1;
-            body = token;
-            notYetUsed = outsideFunctions;
-        }
-        if (!token->is("__shared__"))
+        if (!token->is("__shared__") || depthInFunction == 0)
             continue;
         const auto [names, semicolon] = readSharedDeclaration(token, tokens.end());
         if (semicolon == tokens.end())
             break;
-        for (const std::string_view name : names) {
-            if (depthInFunction > 0)
-                addPointer(semicolon, name);
-            else if (token == tokens.begin() || !token[-1].is("extern"))
-                outsideFunctions.insert(name);
-            notYetUsed.erase(name);
-        }
+        for (const std::string_view name : names)
+            edits.insert(
+                semicolon->text.end() - source.begin(),
+                fmt::format(" [[maybe_unused]] auto* volatile {0}{1} = &{1};", kSharedNamePrefix, name));
     }
     return edits.appliedTo(source);
 }

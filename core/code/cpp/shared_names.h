@@ -5,9 +5,8 @@
 
 namespace kernellab {
 
-/// NVRTC's `-G` says nothing of __shared__ variables. This gives each a pointer whose name is its own after
-/// this prefix: behind its declaration, or else at the start of each function that uses it. Lines keep their
-/// numbers.
+/// NVRTC's `-G` says nothing of a function's __shared__ variables. This gives each a pointer, on the line
+/// of its declaration, whose name is its own after this prefix.
 constexpr std::string_view kSharedNamePrefix = "lab_shared_";
 std::string withSharedVariablesNamed(std::string_view source);
 

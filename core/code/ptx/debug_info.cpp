@@ -1,5 +1,6 @@
 #include "core/code/ptx/debug_info.h"
 
+#include "core/base/text/demangle.h"
 #include "core/code/ptx/debug_entries.h"
 
 #include <algorithm>
@@ -211,8 +212,12 @@ private:
         return in.atEnd() ? name : "";
     }
 
-    SourceVariable variableOf(const DebugEntry& entry) {
-        SourceVariable variable{bytes(entry, About::Name), typeIn(entry), number<int>(entry, About::File),
+    /// `this` is declared in no file, and so takes its function's.
+    SourceVariable variableOf(const DebugEntry& entry, int fileOfScope = 0) {
+        // One in a namespace has its symbol for a name.
+        const std::string name = demangle(bytes(entry, About::Name));
+        SourceVariable variable{name.substr(name.rfind(':') + 1), typeIn(entry),
+                                find(entry, About::File) ? number<int>(entry, About::File) : fileOfScope,
                                 number<int>(entry, About::Line)};
         const DebugEntry::Attribute* location = find(entry, About::Location);
         if (!location)
@@ -244,7 +249,7 @@ private:
             if (tag == Tag::Block || tag == Tag::Inlined)
                 addScope(at(child), index, scopes);
             else if ((tag == Tag::Parameter || tag == Tag::Variable) && find(at(child), About::Name))
-                scopes[index].variables.push_back(variableOf(at(child)));
+                scopes[index].variables.push_back(variableOf(at(child), number<int>(entry, About::File)));
         }
     }
 

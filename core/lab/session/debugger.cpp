@@ -157,7 +157,7 @@ private:
 
     /// Pursues the goal from a moment that is `notAfter` at the latest.
     Result<protocol::Outcome> rewind(const DebugGoal& goal, std::uint64_t notAfter) {
-        if (!at_.hasCheckpoints_ || !isStillLoaded())
+        if (!at_.firstCheckpoint_ || notAfter < *at_.firstCheckpoint_ || !isStillLoaded())
             return replay(goal);
         forgetOutput();
         report_.load.state = StageReport::State::Done;
@@ -168,7 +168,7 @@ private:
         auto outcome =
             job_.session.runner().ask<protocol::Outcome>(request, job_.options.timeoutSeconds, job_.control);
         at_.pausedLoad_ = job_.session.currentLoad();
-        at_.hasCheckpoints_ = outcome && outcome->debug.hasCheckpoints;
+        at_.firstCheckpoint_ = outcome ? outcome->debug.firstCheckpoint : std::nullopt;
         return outcome;
     }
 

@@ -46,7 +46,7 @@ private:
     RunOptions options_;  // Those of the start, so that each replay is the same.
     std::optional<DebugStop> stop_;
     bool hasEnded_ = false;
-    bool hasCheckpoints_ = false;
+    std::optional<std::uint64_t> firstCheckpoint_;
     std::optional<std::uint64_t> pausedLoad_;
     std::vector<BufferHandle> buffers_;
     std::string printed_;

@@ -120,7 +120,7 @@ struct DebugNews {
     std::optional<DebugStop> pause{};  // Nothing once the run has ended.
     std::optional<Sighting> last{};
     std::uint64_t unsearched = 0;  // The moments up to this one may hold what Last did not find.
-    bool hasCheckpoints = false;
+    std::optional<std::uint64_t> firstCheckpoint{};
     std::vector<DebugStop> stops{};
     std::vector<WatchedWrite> writes{};
     std::vector<LineCount> counts{};

@@ -78,7 +78,7 @@ KL_SERIALIZE(DebugStop, at, isWithinLine, depth, frames, blockSize, threads, gri
              launcher)
 KL_SERIALIZE(WatchedWrite, at, watch, before, after)
 KL_SERIALIZE(LineCount, where, executions, lanes, requests, sectors)
-KL_SERIALIZE(DebugNews, pause, last, unsearched, hasCheckpoints, stops, writes, counts, findings)
+KL_SERIALIZE(DebugNews, pause, last, unsearched, firstCheckpoint, stops, writes, counts, findings)
 KL_SERIALIZE(HostKernel::Slot, offset, size, isPointer)
 KL_SERIALIZE(HostKernel, parameters, isUsers)
 KL_SERIALIZE(HostSetup, module, kernels, units, runtimeLibrary, builtForSm, gpu, waitsInKernels, records,

@@ -5,18 +5,17 @@
 
 namespace kernellab {
 
-bool Checkpoints::isDue(std::uint64_t moment) const {
+bool Checkpoints::isDue() const {
     constexpr int kMostCheckpoints = 250;
-    constexpr double kShortestGapMs = 40;
     constexpr std::uint64_t kSpareBytes = 1 << 30;
-    // Gaps grow in a long move, to spare memory. The first step back fills the gap that it lands in.
-    const double gapMs = std::max(kShortestGapMs, sinceMove_.ms() / 50);
-    const bool isWanted =
-        exist() ? count_ < kMostCheckpoints && msBeforePause_ + sinceLast_.ms() > gapMs : moment == 0;
-    return isWanted && availableMemoryBytes() > kSpareBytes;
+    // Gaps grow in a long move, to spare memory.
+    const double gapMs = std::max(isSearching_ ? 30.0 : 90.0, sinceMove_.ms() / 50);
+    return count_ < kMostCheckpoints && msBeforePause_ + sinceLast_.ms() > gapMs &&
+           availableMemoryBytes() > kSpareBytes;
 }
 
 std::optional<protocol::Request> Checkpoints::make(std::uint64_t moment) {
+    first_ = firstMoment().value_or(moment);
     std::optional<std::string> frame = process_.goOnInCopy();
     sinceLast_ = {};
     msBeforePause_ = 0;
@@ -33,7 +32,8 @@ std::optional<protocol::Request> Checkpoints::make(std::uint64_t moment) {
 
 void Checkpoints::divert(const protocol::Request& request) const {
     const auto* resume = std::get_if<protocol::Resume>(&request);
-    if (exist() && (resume ? resume->notAfter.has_value() : !std::holds_alternative<protocol::Read>(request)))
+    if (process_.isCopy() &&
+        (resume ? resume->notAfter.has_value() : !std::holds_alternative<protocol::Read>(request)))
         process_.handBack(protocol::frame(request));
 }
 

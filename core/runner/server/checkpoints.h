@@ -10,13 +10,19 @@ namespace kernellab {
 /// while a copy of it goes on. The first is the runner that the lab started.
 class Checkpoints {
 public:
-    bool exist() const { return process_.isCopy(); }
+    std::optional<std::uint64_t> firstMoment() const {
+        return process_.isCopy() ? std::optional(first_) : std::nullopt;
+    }
 
-    // The time of a pause does not count.
+    // What a replay would have to do again counts, from the load on. The time between requests does not.
+    void noteLoad() { msBeforePause_ = 0; }
     void notePause() { msBeforePause_ += sinceLast_.ms(); }
     void noteMove() { sinceMove_ = sinceLast_ = {}; }
 
-    bool isDue(std::uint64_t moment) const;
+    /// A search leaves them closer together, since the next steps back will be near.
+    void noteGoal(const DebugGoal& goal) { isSearching_ = goal.kind == DebugGoal::Kind::Last; }
+
+    bool isDue() const;
 
     /// Makes one. Gives nothing to the run that goes on, and later the request that comes back to this
     /// moment.
@@ -27,6 +33,8 @@ public:
 
 private:
     ProcessCopy process_;
+    std::uint64_t first_ = 0;
+    bool isSearching_ = false;
     int count_ = 0;
     double msBeforePause_ = 0;
     Stopwatch sinceMove_, sinceLast_;

@@ -40,6 +40,7 @@ public:
 private:
     std::optional<protocol::Request> nextRequest() {
         constexpr int kQuietMs = 15;
+        checkpoints_.notePause();
         while (!putOff_) {
             if (const auto payload = protocol::takeFrame(received_)) {
                 auto request = protocol::parseRequest(*payload);
@@ -57,13 +58,17 @@ private:
         return std::exchange(putOff_, std::nullopt);
     }
 
+    Status aim(const DebugGoal& goal) {
+        checkpoints_.noteGoal(goal);
+        return device_->debuggee()->aim(goal);
+    }
+
     /// Answers requests from the middle of a kernel. False if the run is to be given up.
     bool pause(DebugNews news, GridLog log) {
-        checkpoints_.notePause();
         protocol::Outcome outcome;
         outcome.debug = std::move(news);
         outcome.log = std::move(log);
-        outcome.debug.hasCheckpoints = checkpoints_.exist();
+        outcome.debug.firstCheckpoint = checkpoints_.firstMoment();
         protocol::Reply reply{.body = std::move(outcome)};
         addOutputTo(reply);
         while (output_.writeAll(protocol::frame(reply)) && (putOff_ = nextRequest())) {
@@ -74,7 +79,7 @@ private:
             const auto* resume = std::get_if<protocol::Resume>(&*putOff_);
             if (!resume)
                 return false;
-            const Status aimed = device_->debuggee()->aim(resume->goal);
+            const Status aimed = aim(resume->goal);
             putOff_.reset();
             if (aimed)
                 return true;
@@ -85,11 +90,11 @@ private:
 
     /// False if the run is to be given up.
     bool keepCheckpoint(std::uint64_t moment) {
-        if (!checkpoints_.isDue(moment))
+        if (!checkpoints_.isDue())
             return true;
         while ((putOff_ = checkpoints_.make(moment))) {
             const auto* resume = std::get_if<protocol::Resume>(&*putOff_);
-            if (!resume || !device_->debuggee()->aim(resume->goal))
+            if (!resume || !aim(resume->goal))
                 return false;
             checkpoints_.noteMove();
             hasGoneBack_ = true;
@@ -164,6 +169,7 @@ private:
     }
 
     Result<Body> handle(const protocol::Setup& setup) {
+        checkpoints_.noteLoad();
         printedInDebugging_.clear();
         warningsInDebugging_.clear();
         hasGoneBack_ = false;
@@ -194,12 +200,12 @@ private:
         if (debuggee) {
             debuggee->begin(workspace_->addresses(), std::bind_front(&Server::pause, this),
                             std::bind_front(&Server::keepCheckpoint, this));
-            KL_CHECK(debuggee->aim(*execute.debug));
+            KL_CHECK(aim(*execute.debug));
         }
         KL_ASSIGN(protocol::Outcome outcome, loop->run([this] { tell({}, {}); }));
         if (debuggee)
             outcome.debug = debuggee->end();
-        outcome.debug.hasCheckpoints = checkpoints_.exist();
+        outcome.debug.firstCheckpoint = checkpoints_.firstMoment();
         outcome.addresses = workspace_->addresses();
         if (execute.readBack >= 0) {
             KL_ASSIGN(

@@ -161,6 +161,21 @@ private slots:
         QCOMPARE(lineOf(go({.kind = Kind::Out})), 8);
     }
 
+    void showsMembersCapturesAndNamespacedVariables() {
+        open(R"(namespace app { __constant__ int scale = 3; }
+            struct Counter { int total; __device__ void add(int by) {
+                total += by * app::scale; } };
+            __global__ void k(int* out) { Counter counter{4}; int step = 2;
+                auto addTwice = [&counter, step] {
+                    counter.add(2 * step); };
+                addTwice();
+                out[0] = counter.total; })",
+             "grid = 1\nblock = 1");
+        const QString inLambda = valuesOf(go({.breakpoints = {at(6, "step == 2")}}).debug->pause.value());
+        KL_VERIFY_CONTAINS(inLambda, "counter={total = 4} step=2");
+        KL_VERIFY_CONTAINS(valuesOf(go({.kind = Kind::Into}).debug->pause.value()), "by=4 total=4 scale=3");
+    }
+
     void followsALaunchAndComesBack() {
         open("__global__ void child(int* out, int v) {\n out[v] = v;\n}\n__global__ void k(int* out) {\n int "
              "v = threadIdx.x + 4;\n child<<<1, 3>>>(out, v);\n}");

@@ -229,7 +229,7 @@ void DebugPane::showStop() {
                           qt(withCommas(grid.queued)), qt(withCommas(grid.done)));
     if (stop())
         lines.prepend(across_.empty() ? tr("Choose a variable to see it in every thread.")
-                                      : tr("The cells show %1.").arg(qt(across_)));
+                                      : tr("Each cell shows its thread's '%1'.").arg(qt(across_)));
     grids_->setText(lines.join('\n'));
     showFrame(0);
 }

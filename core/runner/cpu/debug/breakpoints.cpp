@@ -57,7 +57,7 @@ Findings armBreakpoints(const Image& image, const std::vector<Breakpoint>& break
 
 Result<bool> appliesTo(const Breakpoint& breakpoint, Warp& warp, int lane) {
     const ThreadId id = idOf(warp, lane);
-    if (breakpoint.block.value_or(id.block) != id.block || breakpoint.thread.value_or(id.thread) != id.thread)
+    if (breakpoint.thread.value_or(id.thread) != id.thread)
         return false;
     if (breakpoint.condition.empty())
         return true;

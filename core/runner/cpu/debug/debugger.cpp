@@ -104,13 +104,17 @@ private:
 
     Mask lanesAtBreakpoint(Warp& warp, const LineMark& mark, Findings& trouble) const {
         Mask hits = 0;
-        for (const std::size_t index : mark.breakpoints)
+        for (const std::size_t index : mark.breakpoints) {
+            const Breakpoint& breakpoint = goal_.breakpoints[index];
+            if (breakpoint.block && breakpoint.block != warp.block().index)
+                continue;
             forEachLane(warp.active(), [&](int lane) {
-                const Result<bool> applies = appliesTo(goal_.breakpoints[index], warp, lane);
+                const Result<bool> applies = appliesTo(breakpoint, warp, lane);
                 if (!applies)
                     trouble = applies.error();
                 hits |= Mask{applies.value_or(true)} << lane;
             });
+        }
         return hits;
     }
 

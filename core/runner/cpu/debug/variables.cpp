@@ -49,8 +49,16 @@ public:
         return value;
     }
 
+    /// The code names them as it does variables. A lambda's are what it captured.
+    std::vector<DebugValue> membersOfThis(const SourceMap::Scope& function) {
+        const auto self = std::ranges::find(function.variables, "this", &SourceMap::Variable::name);
+        DebugValue pointer = self == function.variables.end() ? DebugValue() : read(*self, false);
+        return pointer.parts.empty() ? std::vector<DebugValue>() : std::move(pointer.parts[0].parts);
+    }
+
 private:
     using Kind = ptx::SourceType::Kind;
+    static constexpr int kMostReferencesFollowed = 2;  // They may go in a circle.
 
     Slot& slotOf(Value value) const { return call_.registers[value.offset / sizeof(Slot)]; }
 
@@ -73,9 +81,11 @@ private:
             return fillStruct(value, type, bytes);
         std::uint64_t bits = 0;
         std::memcpy(&bits, bytes.data(), std::min<std::size_t>(type.size, sizeof bits));
-        if (type.kind == Kind::Reference && followsPointers)
+        if (type.kind == Kind::Reference && referencesFollowed_ < kMostReferencesFollowed) {
+            ++referencesFollowed_;
             fill(value, types_[type.target], bytesAt(bits), false);
-        else if (type.kind == Kind::Pointer || type.kind == Kind::Reference)
+            --referencesFollowed_;
+        } else if (type.kind == Kind::Pointer || type.kind == Kind::Reference)
             fillPointer(value, type, bits, followsPointers);
         else if (type.size <= sizeof bits && type.size > 0)
             fillNumber(value, type, bits, 8 * type.size);
@@ -168,6 +178,7 @@ private:
     const Warp::Activation& call_;
     const std::vector<ptx::SourceType>& types_;
     std::int64_t budget_ = 0;
+    int referencesFollowed_ = 0;
 };
 
 void addNumbers(const DebugValue& value, const std::string& name, Params& numbers) {
@@ -195,9 +206,12 @@ std::vector<DebugFrame> framesOf(Warp& warp, int lane, const std::string& only) 
         const SourceMap& map = *call.routine->source;
         ValueReader reader(warp, lane, call);
         DebugFrame frame{.function = {}, .where = places[call.routine->code[call.op].place]};
+        const auto isWanted = [&](const std::string& name) {
+            return std::ranges::count(frame.variables, name, &DebugValue::name) == 0 &&
+                   (only.empty() || name == only);
+        };
         const auto add = [&](const SourceMap::Variable& variable, bool isOnItsLine) {
-            const bool isHidden = std::ranges::count(frame.variables, variable.name, &DebugValue::name) > 0;
-            if (!isHidden && (only.empty() || variable.name == only))
+            if (isWanted(variable.name))
                 frame.variables.push_back(reader.read(variable, isOnItsLine));
         };
         for (int index = map.scopeAt(call.op); index >= 0 && frames.size() < (only.empty() ? kMostFrames : 1);
@@ -212,6 +226,9 @@ std::vector<DebugFrame> framesOf(Warp& warp, int lane, const std::string& only) 
             std::ranges::rotate(frame.variables, frame.variables.begin() + inner);
             if (!isFunction)
                 continue;
+            for (const DebugValue& member : reader.membersOfThis(scope))
+                if (isWanted(member.name))
+                    frame.variables.push_back(member);
             const bool isToolkits = scope.parent >= 0 ? scope.variables.empty() &&
                                                             (scope.callPlace == 0 ||
                                                              places[scope.callPlace].line == frame.where.line)
