@@ -1,7 +1,11 @@
 #include "tests/ui/window_driver.h"
+#include "ui/panes/code/build_listings.h"
 #include "ui/panes/results/buffers_pane.h"
 #include "ui/panes/results/debug_pane.h"
 
+#include <QComboBox>
+#include <QDialog>
+#include <QLineEdit>
 #include <QTableView>
 #include <QTreeWidget>
 
@@ -51,8 +55,13 @@ private slots:
         QCOMPARE(lineAfter(window, "Reverse"), 11);
 
         auto* table = window.pane<BuffersPane>().findChild<QTableView*>();
+        auto* chooser = window.pane<BuffersPane>().findChild<QComboBox*>();
+        window.pane<BuffersPane>().bringToFront();
+        chooser->setCurrentIndex(chooser->findText("sums", Qt::MatchStartsWith));
+        QTRY_VERIFY(table->model()->index(0, 1).isValid());
         table->setCurrentIndex(table->model()->index(0, 1));
-        emit window.pane<BuffersPane>().writersWanted("sums", 1);
+        const QList<QAction*> actions = table->actions();
+        (*std::ranges::find(actions, "Who wrote this?", &QAction::text))->trigger();
         QVERIFY(window.settle());
         QTreeWidget& writes = treeOf(window, "Writes");
         QCOMPARE(writes.topLevelItemCount(), 8);
@@ -66,6 +75,26 @@ private slots:
         QVERIFY(window.settle());
         QCOMPARE(editor.marginNotes().at(4), "×4, lanes 8, sectors 1");
         window.photograph("debug-counts");
+    }
+
+    void aRightClickInTheMarginChoosesTheThread() {
+        WindowDriver window({"resources/lessons/19_debugging/start.cu"}, {DeviceChoice::Cpu, 60});
+        QVERIFY(window.settle());
+        CodeEditor& editor = window.editor();
+        QTimer::singleShot(0, &window, [&editor] {
+            auto* dialog = editor.findChild<QDialog*>();
+            dialog->findChildren<QLineEdit*>().at(2)->setText("r == 3");
+            WindowDriver::press(*dialog, "OK");
+        });
+        const QPoint margin(6, editor.textHeight(0) * 21 / 2);
+        QContextMenuEvent click(QContextMenuEvent::Mouse, margin, editor.mapToGlobal(margin));
+        QApplication::sendEvent(editor.viewport(), &click);
+        QCOMPARE(lineAfter(window, "Continue"), 11);
+        QCOMPARE(editor.valueOfName("r"), "r = 3");
+        window.pane<PtxPane>().bringToFront();
+        QCOMPARE(lineAfter(window, "Into"), 4);
+        QVERIFY(window.pane<PtxPane>().isOnView());
+        window.photograph("debug-ptx");
     }
 
     void goesToBothAccessesOfARace() {

@@ -4,6 +4,7 @@
 #include "ui/kit/colors.h"
 #include "ui/kit/plain_text.h"
 
+#include <QContextMenuEvent>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QFormLayout>
@@ -24,15 +25,23 @@ DebugMargin::DebugMargin(CodeEditor& editor) : QObject(&editor), editor_(editor)
     editor.setMarginMarkerMask(0, 1 << kPlainMarker | 1 << kChoosyMarker | 1 << kArrowMarker);
     editor.setMarginMarkerMask(1, 0);
     connect(&editor, &QsciScintilla::marginClicked, this, [this](int, int line) { toggle(line + 1); });
-    connect(&editor, &QsciScintilla::marginRightClicked, this, [this](int, int line) { edit(line + 1); });
     editor.installEventFilter(this);
+    editor.viewport()->installEventFilter(this);
     applyColors();
 }
 
-bool DebugMargin::eventFilter(QObject* /*watched*/, QEvent* event) {
+bool DebugMargin::eventFilter(QObject* watched, QEvent* event) {
     if (changesTheLook(*event))
         applyColors();
-    return false;
+    // In place of the editor's menu, which would open behind a dialog that marginRightClicked began.
+    if (watched != editor_.viewport() || event->type() != QEvent::ContextMenu)
+        return false;
+    const QPoint point = static_cast<QContextMenuEvent*>(event)->pos();
+    const int line = editor_.firstVisibleLine() + point.y() / editor_.textHeight(0) + 1;
+    if (point.x() >= editor_.marginWidth(0) || line > editor_.lines())
+        return false;
+    edit(line);
+    return true;
 }
 
 void DebugMargin::applyColors() {

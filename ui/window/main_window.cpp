@@ -62,6 +62,8 @@ MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, con
             [this](const QString& path) { explainLog().openFile(path); });
     connect(tabs_, &EditorTabs::binaryChosen, this, [this](const QString& path) { inspectBinary(path); });
     connect(&bench_, &Workbench::reported, this, [this](const AnyReport& report) {
+        if (pane<DebugPane>().hasStepped() && pane<PtxPane>().isOnView())
+            return;
         Pane& telling = mostTellingPane(panes_, report);
         telling.bringToFront();
         panes_.makeRoomFor(telling,
@@ -70,6 +72,14 @@ MainWindow::MainWindow(const QStringList& files, const Overrides& overrides, con
     connect(&pane<BenchFindingsPane>(), &BenchFindingsPane::debuggingWanted, &pane<DebugPane>(),
             &DebugPane::debugFinding);
     connect(&pane<BuffersPane>(), &BuffersPane::writersWanted, &pane<DebugPane>(), &DebugPane::listWrites);
+    // A stop shows in the Debug pane, so nothing has made room for its buffers.
+    connect(
+        static_cast<QDockWidget*>(pane<BuffersPane>().parentWidget()), &QDockWidget::visibilityChanged, this,
+        [this](bool isShown) {
+            if (isShown && pane<DebugPane>().stop())
+                panes_.makeRoomFor(pane<BuffersPane>(), 28);
+        },
+        Qt::QueuedConnection);
     connect(&pane<LearnPane>(), &LearnPane::lessonShown, this,
             [this] { panes_.setApart(pane<LearnPane>()); });
     pane<LearnPane>().reopenLesson(QSettings().value("lesson").toString());

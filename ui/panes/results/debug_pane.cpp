@@ -148,6 +148,7 @@ void DebugPane::start(DebugMove move) {
         move.kind = DebugMove::Kind::Into;
     move.across = across_;
     lastMove_ = move.kind;
+    beganAtAStop_ = stop() != nullptr;
     bench().startCustom([debugger = debugger_, move](Session& session, const Build& built,
                                                      const RunOptions& options,
                                                      const Control& control) -> AnyReport {

@@ -24,6 +24,8 @@ public:
 
     /// Null unless the run is paused.
     const DebugStop* stop() const { return news_ && news_->pause ? &*news_->pause : nullptr; }
+    /// Whether the last move led from one stop to another, and met no fault or race.
+    bool hasStepped() const { return beganAtAStop_ && stop() && stop()->cause.empty(); }
 
 private:
     void onCleared() override;
@@ -41,6 +43,7 @@ private:
     std::shared_ptr<Debugger> debugger_;  // Touched by the runs' worker alone.
     std::shared_ptr<const DebugNews> news_;
     DebugMove::Kind lastMove_{};
+    bool beganAtAStop_ = false;
     std::string across_;
     std::vector<Sighting> writers_;
     QList<QAction*> moves_;

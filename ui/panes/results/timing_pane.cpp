@@ -226,7 +226,7 @@ void TimingPane::explainCurrent() {
     const Row* row = currentRow();
     code_->setVisible(row && !comparison_->code[row->strategy].empty());
     explanation_->setText(
-        !row ? tr("Select a strategy to read how it orders the steps.")
+        !row ? tr("Select a row to read how it orders its work.")
              : qt(row->reason.empty() ? std::string(kindOfStrategy(row->strategy).ordering) + " " + row->note
                                       : row->reason));
 }
