@@ -114,6 +114,21 @@ private slots:
         KL_VERIFY_CONTAINS(runKernellab({}).out, "__cudaCDP2LaunchDeviceV2");
     }
 
+    void debugsARunThatExecRecorded() {
+        const Scratch scratch;
+        const QString recorded = qt(scratch.write("recorded.cu", ""));
+        const QString program = qt(scratch.write(
+            "main.cu",
+            "__global__ void twice(int* x) {\n int old = x[threadIdx.x];\n x[threadIdx.x] = 2 * old;\n}\n"
+            "int main() { int* x; cudaMallocManaged(&x, 8); x[0] = 4; x[1] = 21; twice<<<1, 2>>>(x); "
+            "cudaDeviceSynchronize(); }"));
+        QCOMPARE(runKernellab({"exec", program, "--device", "cpu", "--record", recorded}).status, 0);
+        const QJsonObject answer =
+            runKernellab({"debug", recorded, "--at", "3", "--thread", "1", "--watch", "x[1]", "--json"}).json;
+        QCOMPARE(answer["stops"][0]["locals"]["old"], 21);
+        QCOMPARE(answer["writes"][0]["new"], 42);
+    }
+
     void hasHelpAndAVersion() {
         KL_VERIFY_CONTAINS(runKernellab({"--help"}).out, "compare");
         KL_VERIFY_CONTAINS(runKernellab({"run", "--help"}).out, "--timeout");

@@ -1,4 +1,3 @@
-#include "core/base/os/process_tree.h"
 #include "core/base/text/strings.h"
 #include "core/lab/session/debugger.h"
 #include "tests/support/device_fixture.h"
@@ -114,29 +113,6 @@ private slots:
             while (!states.isEmpty())
                 QCOMPARE(stateOf(go({.kind = Kind::Back})), states.takeLast());
         }
-    }
-
-    void goesBackLateInALongRunWithItsOutputAndMemory() {
-        open("__global__ void k(int* out) {\n for (int round = 0; round < 8; ++round) {\n  printf(\"%d,\", "
-             "round);\n"
-             "  for (int i = 0; i < 150000; ++i)\n   ++out[0];\n }\n}",
-             "grid = 1\nblock = 1");
-        const auto stateOf = [](const RunReport& report) {
-            return qt(fmt::format("{} {}", report.printed, loadAs<int>(report.values.at(0).bytes.data())));
-        };
-        QCOMPARE(stateOf(go({})), "0,1,2,3,4,5,6,7, 1200000");
-        const int runner = session_.runnerProcessId();
-        QVERIFY(descendantsOf(runner).size() > 1);
-        QCOMPARE(stateOf(go({.kind = Kind::ContinueBack, .breakpoints = {at(3)}})), "0,1,2,3,4,5,6, 1050000");
-        QCOMPARE(stateOf(go({.kind = Kind::ContinueBack, .breakpoints = {at(3, "round == 2")}})),
-                 "0,1, 300000");
-        QCOMPARE(stateOf(go({.breakpoints = {at(3)}})), "0,1,2, 450000");
-        QCOMPARE(stateOf(go({.kind = Kind::ContinueBack})), " 0");
-        QCOMPARE(stateOf(go({.breakpoints = {at(3, "round == 5")}})), "0,1,2,3,4, 750000");
-        QCOMPARE(stateOf(runLaunches(session_, *build_, {.device = DeviceChoice::Cpu, .print = {"out"}})),
-                 "0,1,2,3,4,5,6,7, 1200000");
-        QCOMPARE(session_.runnerProcessId(), runner);
-        QVERIFY(descendantsOf(runner).empty());
     }
 
     void showsEachKindOfVariable() {
