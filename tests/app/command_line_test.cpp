@@ -48,7 +48,8 @@ private slots:
         row("run SAMPLE --print c", 2, "wrong-call");
         row("run SAMPLE --device gpu", 3, "no-driver");
         row("compare SAMPLE --device gpu", 3, "no-driver");
-        row("compare samples/hello_children.cu", 1, "no-experiment");
+        row("compare samples/hello_children.cu", 0, "");
+        row("compare tests/cases/binaries/family.cu", 1, "no-experiment");
         row("run tests/cases/faulty/red_plane.cu", 1, "no-experiment");
         row("devices", 0, "no-driver");
     }

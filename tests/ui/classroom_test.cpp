@@ -128,7 +128,8 @@ private slots:
             QVERIFY2(!recordedRunOf(sample).empty(), sample.name.c_str());
             QVERIFY2(recordedPictureOf(sample).starts_with("<svg"), sample.name.c_str());
             const auto build = buildExperiment({{sample}});
-            QCOMPARE(recordedComparison(*build).has_value(), build->experiment.loop() != nullptr);
+            QCOMPARE(recordedComparison(*build).has_value(),
+                     build->experiment.loop() || !build->experiment.variants.empty());
         }
         KL_VERIFY_CONTAINS(qt(whereSamplesWereRecorded()), "H100");
     }

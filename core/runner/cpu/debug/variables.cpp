@@ -223,7 +223,7 @@ std::vector<DebugFrame> framesOf(Warp& warp, int lane, const std::string& only) 
                 if (isFunction || variable.line <= frame.where.line)
                     add(variable, !isFunction && variable.line == frame.where.line);
             // Outer variables are listed first.
-            std::ranges::rotate(frame.variables, frame.variables.begin() + inner);
+            std::rotate(frame.variables.begin(), frame.variables.begin() + inner, frame.variables.end());
             if (!isFunction)
                 continue;
             for (const DebugValue& member : reader.membersOfThis(scope))
