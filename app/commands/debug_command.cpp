@@ -49,7 +49,8 @@ Status DebugCommand::perform(const Inputs& inputs, Answer& answer) const {
     if (!answer.build->ok())
         return {};
     KL_CHECK(checkOutputs(inputs, {}, answer));
-    DebugMove move{.kind = DebugMove::Kind::List, .watches = watches, .countsLines = countsLines};
+    DebugMove move{
+        .kind = DebugMove::Kind::List, .watches = watches, .countsLines = countsLines, .isLast = true};
     for (const std::string& place : places) {
         KL_ASSIGN(move.breakpoints.emplace_back(shared).where, parsePlace(place, *answer.build));
     }

@@ -102,6 +102,7 @@ private:
         }
         goal.kind = Goal::List;
         goal.countsLines = move_.countsLines;
+        goal.keepsCheckpoints = !move_.isLast;
         return replay(goal);
     }
 

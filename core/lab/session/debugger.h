@@ -27,6 +27,7 @@ struct DebugMove {
     Finding finding{};
     std::vector<std::string> watches{};  // "BUFFER[INDEX]"
     bool countsLines = false;
+    bool isLast = false;  // Of a List: no move follows, so the run needs no checkpoints.
 };
 
 /// Moves through a run of the `-G` build on the CPU device. Forwards, it resumes the paused runner;

@@ -11,7 +11,8 @@ class Debuggee {
 public:
     /// Returns once aim() has been called again, or with false to give the run up.
     using Pause = std::function<bool(DebugNews, GridLog)>;
-    /// Called between lines, at moment 0 and then often. May call aim(), or give the run up with false.
+    /// Called between lines, often, if the goal keeps checkpoints. May call aim(), or give the run up with
+    /// false.
     using Pass = std::function<bool(std::uint64_t moment)>;
 
     virtual ~Debuggee() = default;

@@ -49,6 +49,7 @@ struct DebugGoal {
     std::array<Location, 2> racing{};  // With Last, the first is the only line that counts.
     std::vector<ElementWatch> watches{};
     bool countsLines = false;
+    bool keepsCheckpoints = true;
     std::string across{};  // The variable to show for all threads of the block.
 };
 

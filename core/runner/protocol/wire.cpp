@@ -68,7 +68,7 @@ KL_SERIALIZE(ThreadId, grid, block, thread)
 KL_SERIALIZE(Breakpoint, where, block, thread, condition)
 KL_SERIALIZE(ElementWatch, buffer, element, bytes)
 KL_SERIALIZE(DebugGoal, kind, breakpoints, thread, mostDepth, entersLaunch, moment, racing, watches,
-             countsLines, across)
+             countsLines, keepsCheckpoints, across)
 KL_SERIALIZE(DebugValue, name, type, kind, text, number, parts, isGlobal)
 KL_SERIALIZE(DebugFrame, function, where, variables, launcher)
 KL_SERIALIZE(ThreadStanding, kind, line, shown)

@@ -76,7 +76,7 @@ private:
     void onLine(Warp& warp, const LineMark& mark) override {
         if (!pause_)
             return;
-        if (moment_ % kLinesBetweenPasses == 0 && !pass_(moment_))
+        if (moment_ % kLinesBetweenPasses == 0 && goal_.keepsCheckpoints && !pass_(moment_))
             giveUp();
         ++moment_;
         if (isBusy_ || !mark.breakpoints.empty())
