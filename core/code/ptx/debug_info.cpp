@@ -1,6 +1,7 @@
 #include "core/code/ptx/debug_info.h"
 
 #include "core/base/text/demangle.h"
+#include "core/base/text/strings.h"
 #include "core/code/ptx/debug_entries.h"
 
 #include <algorithm>
@@ -22,7 +23,6 @@ enum class Tag : std::uint8_t {
     Struct = 19,
     Typedef = 22,
     Union = 23,
-    Base = 28,
     Inlined = 29,
     Range = 33,
     Plain = 36,
@@ -58,6 +58,16 @@ enum class About : std::uint8_t {
 };
 constexpr std::uint64_t kAddressOp = 3, kPlusOp = 35, kRegisterOp = 144;
 
+/// What is declared in a namespace, a class or a function has its symbol for a name.
+std::string bareNameOf(const std::string& symbol) {
+    const std::string name = demangle(symbol);
+    return name.substr(name.rfind(':') + 1);
+}
+
+std::string typeNameOf(const std::string& symbol) {
+    return symbol.starts_with("_ZZ") ? bareNameOf(symbol) : shortName(symbol);
+}
+
 class InfoReader {
 public:
     explicit InfoReader(std::string_view ptx) : sections_(readDebugSections(ptx)) {}
@@ -71,6 +81,7 @@ public:
                     if (tagOf(at(child)) == Tag::Variable)
                         info_.globals.push_back(variableOf(at(child)));
         }
+        addMembers();
         return std::move(info_);
     }
 
@@ -107,6 +118,12 @@ private:
         return found ? found->bytes : "";
     }
 
+    /// Not a pointer to virtual functions, nor a temporary of the compiler's, such as __T4.
+    bool isUsers(const DebugEntry& entry) const {
+        const std::string name = bytes(entry, About::Name);
+        return name != "__vptr" && !(name.starts_with("__T") && parseInteger(name.substr(3)));
+    }
+
     std::string nameAt(std::uint64_t index) const {
         return index < sections_.names.size() ? sections_.names[index] : "";
     }
@@ -117,11 +134,25 @@ private:
         const std::size_t index = known->second;
         if (!isNew)
             return index;
-        // A struct may point to itself, so it has its name before its members.
-        info_.types.push_back({.name = offset == 0 ? "void" : bytes(at(offset), About::Name)});
-        SourceType type = describe(at(offset), info_.types[index]);
-        info_.types[index] = std::move(type);
+        const DebugEntry& entry = at(offset);
+        info_.types.push_back(
+            {.name = offset == 0 ? "void" : typeNameOf(bytes(entry, About::Name)), .target = index});
+        info_.types[index] = describe(entry, info_.types[index]);
+        withoutMembers_.emplace_back(index, &entry);
         return index;
+    }
+
+    /// Comes last, since a member's type may be made from that of its struct.
+    void addMembers() {
+        while (!withoutMembers_.empty()) {
+            const auto [index, entry] = withoutMembers_.back();
+            withoutMembers_.pop_back();
+            for (const std::uint64_t child : entry->children)
+                if (find(at(child), About::MemberLocation) && isUsers(at(child))) {
+                    SourceType::Member member = memberOf(at(child));
+                    info_.types[index].members.push_back(std::move(member));
+                }
+        }
     }
 
     SourceType describe(const DebugEntry& entry, SourceType type) {
@@ -135,10 +166,12 @@ private:
             return type;
         }
         case Tag::Enumeration:
-            type.kind = Kind::Signed;
             for (const std::uint64_t child : entry.children)
                 type.enumerators.emplace(number<std::int64_t>(at(child), About::Value),
-                                         bytes(at(child), About::Name));
+                                         bareNameOf(bytes(at(child), About::Name)));
+            // The compiler does not tell the underlying type.
+            type.kind =
+                type.enumerators.lower_bound(0) == type.enumerators.begin() ? Kind::Unsigned : Kind::Signed;
             return type;
         case Tag::Pointer:
         case Tag::Reference:
@@ -163,10 +196,9 @@ private:
         case Tag::Class:
         case Tag::Struct:
         case Tag::Union:
-            type.kind = Kind::Struct;
-            for (const std::uint64_t child : entry.children)
-                if (find(at(child), About::MemberLocation))
-                    type.members.push_back(memberOf(at(child)));
+            type.kind = type.name == "__half"          ? Kind::Real
+                        : type.name == "__nv_bfloat16" ? Kind::Bfloat16
+                                                       : Kind::Struct;
             return type;
         default: return type;
         }
@@ -196,10 +228,15 @@ private:
         // DWARF counts a bit-field's offset from the high end.
         const auto shift = 8 * number<std::uint32_t>(entry, About::Bytes) -
                            number<std::uint32_t>(entry, About::BitOffset) - bits;
-        return {tagOf(entry) == Tag::Base ? info_.types[type].name : bytes(entry, About::Name), type,
+        // NVIDIA makes a base class a member, called __b_ and its symbol, or __v_ if it is virtual.
+        const std::string name = bytes(entry, About::Name);
+        return {name.starts_with("__b_") || name.starts_with("__v_") ? "" : name,
+                type,
                 static_cast<std::uint32_t>(location.empty() ? number(entry, About::MemberLocation)
                                                             : DebugReader(location, 1).variable()),
-                bits, bits > 0 ? shift % 64 : 0};
+                bits,
+                bits > 0 ? shift % 64 : 0,
+                name.starts_with("__v_")};
     }
 
     /// NVIDIA spells a register's name in the bytes of its number. Empty for any other expression.
@@ -214,9 +251,7 @@ private:
 
     /// `this` is declared in no file, and so takes its function's.
     SourceVariable variableOf(const DebugEntry& entry, int fileOfScope = 0) {
-        // One in a namespace has its symbol for a name.
-        const std::string name = demangle(bytes(entry, About::Name));
-        SourceVariable variable{name.substr(name.rfind(':') + 1), typeIn(entry),
+        SourceVariable variable{bareNameOf(bytes(entry, About::Name)), typeIn(entry),
                                 find(entry, About::File) ? number<int>(entry, About::File) : fileOfScope,
                                 number<int>(entry, About::Line)};
         const DebugEntry::Attribute* location = find(entry, About::Location);
@@ -248,7 +283,8 @@ private:
             const Tag tag = tagOf(at(child));
             if (tag == Tag::Block || tag == Tag::Inlined)
                 addScope(at(child), index, scopes);
-            else if ((tag == Tag::Parameter || tag == Tag::Variable) && find(at(child), About::Name))
+            else if ((tag == Tag::Parameter || tag == Tag::Variable) && find(at(child), About::Name) &&
+                     isUsers(at(child)))
                 scopes[index].variables.push_back(variableOf(at(child), number<int>(entry, About::File)));
         }
     }
@@ -256,6 +292,7 @@ private:
     DebugSections sections_;
     DebugInfo info_;
     std::map<std::uint64_t, std::size_t> types_;
+    std::vector<std::pair<std::size_t, const DebugEntry*>> withoutMembers_;
 };
 
 }  // namespace

@@ -15,22 +15,24 @@ struct SourceType {
         Signed,
         Unsigned,
         Real,
+        Bfloat16,
         Pointer,
         Reference,
         Array,
         Struct
     };
     struct Member {
-        std::string name;
+        std::string name;  // Empty for a base class, and for a union or struct without a name.
         std::size_t type = 0;
         std::uint32_t offset = 0;
         std::uint32_t bits = 0, shift = 0;  // Of a bit-field.
+        bool isVirtualBase = false;
     };
 
     Kind kind{};
     std::string name{};
     std::uint32_t size = 0;
-    std::size_t target = 0;   // What it points to, or has `count` of.
+    std::size_t target = 0;   // What it points to, has `count` of, or has the `members` of.
     std::uint64_t count = 0;  // 0 for `name[]`.
     std::vector<Member> members{};
     std::map<std::int64_t, std::string> enumerators{};

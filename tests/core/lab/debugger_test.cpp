@@ -152,6 +152,60 @@ private slots:
         KL_VERIFY_CONTAINS(valuesOf(go({.kind = Kind::Into}).debug->pause.value()), "by=4 total=4 scale=3");
     }
 
+    void showsValuesAndTypesAsTheSourceSpellsThem() {
+        open(R"(#include <cuda_bf16.h>
+            namespace geo { enum class Side : char { Left = -1, Right }; enum Wide : unsigned char { Big = 200 };
+                template <class T> struct Base { T x, y; }; }
+            struct Node : geo::Base<int> { int y; union { int tag; unsigned bits; }; const Node* next; };
+            __global__ void k(int* out) { Node last{}, node{}; enum Local { In = 4 }; struct Own { Local local; } own{In};
+                last.x = 7, node.x = 1, node.Base::y = 2, node.y = 3, node.tag = 4, node.next = &last;
+                geo::Side side = geo::Side(*out - 1); geo::Wide wide = geo::Wide(*out + 200), other = geo::Wide(*out + 201);
+                __half h = 1.5f; __nv_bfloat16 bf = -2.5f; const Node* next = node.next; geo::Base<int> base = node;
+                out[0] = int(side) + wide + other + own.local + float(h) + float(bf) + next->x + base.x; })",
+             "grid = 1\nblock = 1");
+        const DebugStop stop =
+            go({.breakpoints = {at(9,
+                                   "node.x == 1 && node.y == 3 && node.tag == 4 && wide == 200 && h > 1")}})
+                .debug->pause.value();
+        for (const char* part : {"node={x = 1, y (hidden) = 2, y = 3, tag = 4, bits = 4", "own={local = In}",
+                                 "side=Left", "wide=Big", "other=201", "h=1.5", "bf=-2.5"})
+            KL_VERIFY_CONTAINS(valuesOf(stop), part);
+        std::map<std::string, DebugValue> byName;
+        for (const DebugValue& variable : stop.frames.at(0).variables)
+            byName[variable.name] = variable;
+        KL_VERIFY_CONTAINS(qt(byName["next"].parts.at(0).text), "{x = 7, ");
+        QCOMPARE(qt(byName["side"].type), "geo::Side");
+        QCOMPARE(qt(byName["base"].type), "Base<int>");
+        QCOMPARE(qt(byName["own"].type), "Own");
+    }
+
+    void showsAStructThatPointsToItsOwnKind() {
+        open(
+            R"(typedef struct Tree Tree; struct Tree { int key; Tree* kids[2]; Tree* __restrict__ up; const Tree* twin; };
+            __device__ int keyOf(Tree* tree) {
+                return tree->kids[1]->key; }
+            __global__ void k(int* out) { Tree leaf{5}, root{1, {nullptr, &leaf}}; out[0] = keyOf(&root); })",
+            "grid = 1\nblock = 1");
+        const DebugStop stop = go({.breakpoints = {at(3)}}).debug->pause.value();
+        const std::vector<DebugValue>& members = stop.frames.at(0).variables.at(0).parts.at(0).parts;
+        KL_VERIFY_CONTAINS(qt(members.at(1).text), "{null, 0x");
+        QCOMPARE(qt(members.at(2).text + " " + members.at(3).text), "null null");
+    }
+
+    void showsPackedFieldsAndVirtualBases() {
+        open(R"(struct __attribute__((packed)) Packed { char c; int i; long long wide : 40; };
+            struct Top { int t; }; struct Left : virtual Top { int l; }; struct Both : Left, virtual Top { int b; };
+            __global__ void k(int* out) { Packed packed{1, -7, -(1ll << 35)}; Both both; both.t = 1, both.l = 2, both.b = 3;
+                struct Pair { int x, y; } pair{4, 5}; auto [x, y] = pair; Left& part = both;
+                out[0] = packed.i + part.t + x + y; })",
+             "grid = 1\nblock = 1");
+        const QString shown = valuesOf(go({.breakpoints = {at(5)}}).debug->pause.value());
+        KL_VERIFY_CONTAINS(shown, "wide = -34359738368}");
+        KL_VERIFY_CONTAINS(shown, "both={l = 2, b = 3, t = 1}");
+        KL_VERIFY_CONTAINS(shown, "part={l = 2, t = not known here}");
+        QVERIFY2(!shown.contains("__"), qPrintable(shown));
+    }
+
     void followsALaunchAndComesBack() {
         open("__global__ void child(int* out, int v) {\n out[v] = v;\n}\n__global__ void k(int* out) {\n int "
              "v = threadIdx.x + 4;\n child<<<1, 3>>>(out, v);\n}");

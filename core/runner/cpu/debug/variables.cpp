@@ -58,7 +58,7 @@ public:
 
 private:
     using Kind = ptx::SourceType::Kind;
-    static constexpr int kMostReferencesFollowed = 2;  // They may go in a circle.
+    static constexpr int kMostIndirections = 3;  // References may go in a circle.
 
     Slot& slotOf(Value value) const { return call_.registers[value.offset / sizeof(Slot)]; }
 
@@ -77,14 +77,16 @@ private:
             return;
         if (type.kind == Kind::Array)
             return fillArray(value, type, bytes);
-        if (type.kind == Kind::Struct)
-            return fillStruct(value, type, bytes);
+        if (type.kind == Kind::Struct) {
+            addMembers(value, type, bytes);
+            return summarize(value, DebugValue::Kind::Struct, false);
+        }
         std::uint64_t bits = 0;
         std::memcpy(&bits, bytes.data(), std::min<std::size_t>(type.size, sizeof bits));
-        if (type.kind == Kind::Reference && referencesFollowed_ < kMostReferencesFollowed) {
-            ++referencesFollowed_;
+        if (type.kind == Kind::Reference && indirections_ < kMostIndirections) {
+            ++indirections_;
             fill(value, types_[type.target], bytesAt(bits), false);
-            --referencesFollowed_;
+            --indirections_;
         } else if (type.kind == Kind::Pointer || type.kind == Kind::Reference)
             fillPointer(value, type, bits, followsPointers);
         else if (type.size <= sizeof bits && type.size > 0)
@@ -95,8 +97,13 @@ private:
                            std::uint32_t width) {
         value.kind = type.kind == Kind::Bool ? DebugValue::Kind::Bool : DebugValue::Kind::Number;
         const std::uint64_t high = bits << (64 - width);
-        const std::int64_t extended = static_cast<std::int64_t>(high) >> (64 - width);
-        if (type.kind == Kind::Real)
+        const std::uint64_t plain = high >> (64 - width);
+        const std::int64_t extended = type.kind == Kind::Signed
+                                          ? static_cast<std::int64_t>(high) >> (64 - width)
+                                          : static_cast<std::int64_t>(plain);
+        if (type.kind == Kind::Bfloat16)
+            value.text = formatScalar(Scalar::BF16, reinterpret_cast<const std::uint8_t*>(&bits));
+        else if (type.kind == Kind::Real)
             value.text = formatScalar(width == 64   ? Scalar::F64
                                       : width == 32 ? Scalar::F32
                                                     : Scalar::F16,
@@ -104,8 +111,7 @@ private:
         else if (type.kind == Kind::Bool)
             value.text = high != 0 ? "true" : "false";
         else
-            value.text =
-                type.kind == Kind::Signed ? std::to_string(extended) : std::to_string(high >> (64 - width));
+            value.text = type.kind == Kind::Signed ? std::to_string(extended) : std::to_string(plain);
         value.number = value.text;
         if (const auto name = type.enumerators.find(extended); name != type.enumerators.end())
             value.text = name->second;
@@ -122,8 +128,11 @@ private:
             value.text = offset % size == 0 ? fmt::format("&{}[{}]", owner->name, offset / size)
                                             : fmt::format("byte {} of {}", offset, owner->name);
         }
-        if (follows && address != 0 && types_[type.target].kind != Kind::Opaque)
+        if (follows && address != 0 && types_[type.target].kind != Kind::Opaque) {
+            ++indirections_;
             addPart(value, "*" + value.name, types_[type.target], bytesAt(address));
+            --indirections_;
+        }
     }
 
     DebugValue& addPart(DebugValue& whole, std::string name, const ptx::SourceType& type, ByteView bytes) {
@@ -160,17 +169,27 @@ private:
         summarize(value, DebugValue::Kind::Array, value.parts.size() < count);
     }
 
-    void fillStruct(DebugValue& value, const ptx::SourceType& type, ByteView bytes) {
-        for (const ptx::SourceType::Member& member : type.members) {
+    /// Those of base classes and of unions without a name are listed as the code names them.
+    void addMembers(DebugValue& value, const ptx::SourceType& type, ByteView bytes) {
+        for (const ptx::SourceType::Member& member : types_[type.target].members) {
             const ByteView own = bytes.subspan(std::min<std::size_t>(member.offset, bytes.size()));
+            if (member.name.empty()) {
+                // What is pointed to may be part of a larger object, which has its virtual bases elsewhere.
+                addMembers(value, types_[member.type],
+                           member.isVirtualBase && indirections_ > 0 ? ByteView() : own);
+                continue;
+            }
+            if (const auto hidden = std::ranges::find(value.parts, member.name, &DebugValue::name);
+                hidden != value.parts.end())
+                hidden->name += " (hidden)";
             DebugValue& part = addPart(value, member.name, types_[member.type], own);
-            if (member.bits > 0 && member.bits <= 64) {
-                std::uint64_t bits = 0;
+            if (member.bits > 0 && member.bits <= 64 && !own.empty()) {
+                __uint128_t bits = 0;  // A packed field may go on past its word.
                 std::memcpy(&bits, own.data(), std::min(own.size(), sizeof bits));
-                fillNumber(part, types_[member.type], bits >> member.shift, member.bits);
+                fillNumber(part, types_[member.type], static_cast<std::uint64_t>(bits >> member.shift),
+                           member.bits);
             }
         }
-        summarize(value, DebugValue::Kind::Struct, false);
     }
 
     Warp& warp_;
@@ -178,7 +197,7 @@ private:
     const Warp::Activation& call_;
     const std::vector<ptx::SourceType>& types_;
     std::int64_t budget_ = 0;
-    int referencesFollowed_ = 0;
+    int indirections_ = 0;
 };
 
 void addNumbers(const DebugValue& value, const std::string& name, Params& numbers) {
@@ -186,7 +205,7 @@ void addNumbers(const DebugValue& value, const std::string& name, Params& number
         numbers.emplace(name, Number::ofInteger(value.number == "true" ? 1 : 0));
     else if (value.kind == DebugValue::Kind::Number &&
              (contains(value.type, "float") || contains(value.type, "double") ||
-              value.number.find_first_of(".en") != std::string::npos))
+              contains(value.type, "half") || value.number.find_first_of(".en") != std::string::npos))
         numbers.emplace(name, Number::ofReal(std::strtod(value.number.c_str(), nullptr)));
     else if (value.kind == DebugValue::Kind::Number)
         numbers.emplace(name, Number::ofInteger(static_cast<std::int64_t>(
