@@ -24,6 +24,13 @@ inline std::shared_ptr<const Build> buildFiles(const std::vector<std::string>& p
     return buildExperiment(request);
 }
 
+/// `code` has a kernel k(int* out). Launches it once, with a buffer of `count` zeros.
+inline std::string launchingK(std::string_view code, int count = 1,
+                              const std::string& shape = "grid = 1\nblock = 1") {
+    return withBlock(code, "[buffers]\nout = { type = \"int\", count = " + std::to_string(count) +
+                               " }\n[[launch]]\nkernel = \"k\"\nargs = [\"out\"]\n" + shape);
+}
+
 /// What KERNELLAB_TEST_DEVICE names.
 inline DeviceChoice testDevice() {
     return environmentVariable("KERNELLAB_TEST_DEVICE") == "gpu" ? DeviceChoice::Gpu : DeviceChoice::Cpu;

@@ -51,11 +51,4 @@ private:
     }
 };
 
-/// `code` has a kernel k(int* out). Launches it once, with a buffer of `count` zeros.
-inline std::string launchingK(std::string_view code, int count = 1,
-                              const std::string& shape = "grid = 1\nblock = 1") {
-    return withBlock(code, "[buffers]\nout = { type = \"int\", count = " + std::to_string(count) +
-                               " }\n[[launch]]\nkernel = \"k\"\nargs = [\"out\"]\n" + shape);
-}
-
 }  // namespace kernellab

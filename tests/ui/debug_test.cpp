@@ -100,11 +100,10 @@ private slots:
     void goesToBothAccessesOfARace() {
         WindowDriver window({}, {DeviceChoice::Cpu, 60});
         QVERIFY(
-            window.setText(withBlock("__global__ void k(int* out) {\n  __shared__ int tile[96];\n  int t = "
-                                     "threadIdx.x;\n  if (t >= 90) return;\n  tile[t] = t;\n"
-                                     "  if (t % 3) out[t] = tile[t / 2];\n  __syncthreads();\n}",
-                                     "[buffers]\nout = { type = \"int\", count = 96 }\n[[launch]]\nkernel = "
-                                     "\"k\"\ngrid = 1\nblock = 96\nargs = [\"out\"]")));
+            window.setText(launchingK("__global__ void k(int* out) {\n  __shared__ int tile[96];\n  int t = "
+                                      "threadIdx.x;\n  if (t >= 90) return;\n  tile[t] = t;\n"
+                                      "  if (t % 3) out[t] = tile[t / 2];\n  __syncthreads();\n}",
+                                      96, "grid = 1\nblock = 96")));
         window.toolBar().run->trigger();
         QVERIFY(window.settle());
         QVERIFY(WindowDriver::press(window, "Debug this") && window.settle());
@@ -117,10 +116,10 @@ private slots:
 
     void aPauseOutlastsTheTimeOutAndStopEndsAnEndlessStep() {
         WindowDriver window({}, {DeviceChoice::Cpu, 0.3});
-        QVERIFY(window.setText(withBlock("__global__ void k(int* out) {\n  int i = 0;\n  while (out[0] == 0) "
-                                         "out[1] = ++i;\n  out[2] = 1;\n}",
-                                         "[buffers]\nout = { type = \"int\", count = 4 }\n[[launch]]\nkernel "
-                                         "= \"k\"\ngrid = 1\nblock = 1\nargs = [\"out\"]")));
+        QVERIFY(
+            window.setText(launchingK("__global__ void k(int* out) {\n  int i = 0;\n  while (out[0] == 0) "
+                                      "out[1] = ++i;\n  out[2] = 1;\n}",
+                                      4)));
         QCOMPARE(lineAfter(window, "Continue"), 2);
         QTest::qWait(500);
         QCOMPARE(lineAfter(window, "Over"), 3);

@@ -213,7 +213,7 @@ bool CodeEditor::viewportEvent(QEvent* event) {
     if (const QString value = valueOfName ? valueOfName(wordAtPoint(help->pos())) : QString();
         !value.isEmpty())
         shown.prepend(value);
-    if (shown.isEmpty() && isDimmed(firstVisibleLine() + help->y() / textHeight(0)))
+    if (shown.isEmpty() && isDimmed(lineAtHeight(help->y())))
         shown << tr("Device code does not need this, so the lab does not compile it.");
     QToolTip::showText(help->globalPos(), plainToolTip(shown.join('\n')), this);
     return true;

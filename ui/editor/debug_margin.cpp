@@ -37,7 +37,7 @@ bool DebugMargin::eventFilter(QObject* watched, QEvent* event) {
     if (watched != editor_.viewport() || event->type() != QEvent::ContextMenu)
         return false;
     const QPoint point = static_cast<QContextMenuEvent*>(event)->pos();
-    const int line = editor_.firstVisibleLine() + point.y() / editor_.textHeight(0) + 1;
+    const int line = editor_.lineAtHeight(point.y()) + 1;
     if (point.x() >= editor_.marginWidth(0) || line > editor_.lines())
         return false;
     edit(line);

@@ -158,7 +158,7 @@ bool CodeView::viewportEvent(QEvent* event) {
     if (event->type() != QEvent::ToolTip || !helpFor)
         return QsciScintilla::viewportEvent(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    const int line = firstVisibleLine() + help->y() / textHeight(0);
+    const int line = lineAtHeight(help->y());
     const QString text = line < lines() ? plainToolTip(helpFor(line)) : QString();
     // Left to itself, Qt wraps a tip after a few words.
     QToolTip::showText(help->globalPos(),

@@ -59,6 +59,8 @@ public:
 
     // Lines count from 0.
     int cursorLine() const { return static_cast<int>(send(SCI_LINEFROMPOSITION, send(SCI_GETCURRENTPOS))); }
+    /// May be past the last line. `y` counts from the top of the viewport.
+    int lineAtHeight(int y) const { return firstVisibleLine() + y / textHeight(0); }
 
     /// It has the keyboard, or would if its window were active.
     bool isCurrentWidget() const { return window()->focusWidget() == this; }
@@ -66,7 +68,6 @@ public:
     /// Marks the lines that belong to something elsewhere. With `scrolls`, one of them comes into view.
     void setLinkedLines(std::set<int> lines, bool scrolls);
     const std::set<int>& linkedLines() const { return linked_; }
-    std::optional<int> framed_;
     /// Shows what a mouse that rests on the cursor would get.
     void explainAtCursor();
 
@@ -102,6 +103,7 @@ private:
 
     Highlighter highlighter_;
     std::set<int> linked_;
+    std::optional<int> framed_;
     std::map<int, QString> marginNotes_;
 };
 

@@ -25,7 +25,7 @@ std::shared_ptr<const Build> buildForDebugging(BuildRequest request, const std::
     for (std::vector<SourceFile>* files : {&naming.sources, &naming.unsaved})
         for (SourceFile& file : *files)
             file.text = withSharedVariablesNamed(file.text);
-    // A goto may not pass an initializer.
+    // The added pointers must not cost a program its build.
     const std::shared_ptr<const Build> named = buildExperiment(naming, stop);
     return named->ok() ? named : buildExperiment(request, stop);
 }

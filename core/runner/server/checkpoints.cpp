@@ -7,18 +7,20 @@ namespace kernellab {
 
 bool Checkpoints::isDue() const {
     constexpr int kMostCheckpoints = 250;
-    constexpr std::uint64_t kSpareBytes = 1 << 30;
     // Gaps grow in a long move, to spare memory.
     const double gapMs = std::max(isSearching_ ? 30.0 : 90.0, sinceMove_.ms() / 50);
-    return count_ < kMostCheckpoints && msBeforePause_ + sinceLast_.ms() > gapMs &&
-           availableMemoryBytes() > kSpareBytes;
+    return count_ < kMostCheckpoints && msBeforePause_ + sinceLast_.ms() > gapMs;
 }
 
 std::optional<protocol::Request> Checkpoints::make(std::uint64_t moment) {
+    constexpr std::uint64_t kSpareBytes = 1 << 30;
+    if (availableMemoryBytes() <= kSpareBytes) {
+        beginGap();  // Asking is too slow to do at each pass.
+        return std::nullopt;
+    }
     first_ = firstMoment().value_or(moment);
     std::optional<std::string> frame = process_.goOnInCopy();
-    sinceLast_ = {};
-    msBeforePause_ = 0;
+    beginGap();
     if (!frame) {
         ++count_;
         return std::nullopt;
@@ -28,6 +30,11 @@ std::optional<protocol::Request> Checkpoints::make(std::uint64_t moment) {
     if (!resume || resume->notAfter < moment)
         divert(request);
     return request;
+}
+
+void Checkpoints::beginGap() {
+    sinceLast_ = {};
+    msBeforePause_ = 0;
 }
 
 void Checkpoints::divert(const protocol::Request& request) const {

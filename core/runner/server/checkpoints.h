@@ -24,14 +24,16 @@ public:
 
     bool isDue() const;
 
-    /// Makes one. Gives nothing to the run that goes on, and later the request that comes back to this
-    /// moment.
+    /// Makes one, unless memory is short. Gives nothing to the run that goes on, and later the request that
+    /// comes back to this moment.
     std::optional<protocol::Request> make(std::uint64_t moment);
 
     /// Does not return if the request is for a checkpoint: it goes back in the run, or gives the run up.
     void divert(const protocol::Request& request) const;
 
 private:
+    void beginGap();
+
     ProcessCopy process_;
     std::uint64_t first_ = 0;
     bool isSearching_ = false;

@@ -8,7 +8,7 @@ namespace kernellab::cpu {
 /// findings tell of those that moved, or have no code.
 Findings armBreakpoints(const Image& image, const std::vector<Breakpoint>& breakpoints);
 
-/// Whether it is for this thread, and its condition holds.
+/// Whether it is for this thread, and its condition holds. The caller tests the block, once for the warp.
 Result<bool> appliesTo(const Breakpoint& breakpoint, Warp& warp, int lane);
 
 template <class Visit>
