@@ -54,7 +54,7 @@ struct DebugGoal {
 };
 
 struct DebugValue {
-    enum class Kind : std::uint8_t { Unknown, Number, Bool, Pointer, Struct, Array };
+    enum class Kind : std::uint8_t { Unknown, Integer, Bool, Pointer, Struct, Array, Real };
 
     std::string name, type;
     Kind kind{};

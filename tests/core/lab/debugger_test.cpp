@@ -206,6 +206,17 @@ private slots:
         QVERIFY2(!shown.contains("__"), qPrintable(shown));
     }
 
+    void aConditionDividesAsTheTypeDoesWhateverItsName() {
+        open(R"(typedef float real; typedef int half_count;
+            __global__ void k(int* out) { real r = *out + 2; half_count n = *out + 2;
+                out[0] = r + n; })",
+             "grid = 1\nblock = 1");
+        const RunReport report =
+            go({.kind = Kind::List, .breakpoints = {at(3, "r / 4 == 0.5 && n / 4 == 0")}});
+        KL_VERIFY_CLEAN(report.findings);
+        QCOMPARE(report.debug->stops.size(), 1U);
+    }
+
     void followsALaunchAndComesBack() {
         open("__global__ void child(int* out, int v) {\n out[v] = v;\n}\n__global__ void k(int* out) {\n int "
              "v = threadIdx.x + 4;\n child<<<1, 3>>>(out, v);\n}");

@@ -1,7 +1,6 @@
 #include "core/runner/cpu/debug/variables.h"
 
 #include "core/base/text/demangle.h"
-#include "core/base/text/strings.h"
 #include "core/runner/cpu/access.h"
 
 #include <cmath>
@@ -95,23 +94,25 @@ private:
 
     static void fillNumber(DebugValue& value, const ptx::SourceType& type, std::uint64_t bits,
                            std::uint32_t width) {
-        value.kind = type.kind == Kind::Bool ? DebugValue::Kind::Bool : DebugValue::Kind::Number;
         const std::uint64_t high = bits << (64 - width);
         const std::uint64_t plain = high >> (64 - width);
         const std::int64_t extended = type.kind == Kind::Signed
                                           ? static_cast<std::int64_t>(high) >> (64 - width)
                                           : static_cast<std::int64_t>(plain);
-        if (type.kind == Kind::Bfloat16)
-            value.text = formatScalar(Scalar::BF16, reinterpret_cast<const std::uint8_t*>(&bits));
-        else if (type.kind == Kind::Real)
-            value.text = formatScalar(width == 64   ? Scalar::F64
-                                      : width == 32 ? Scalar::F32
-                                                    : Scalar::F16,
-                                      reinterpret_cast<const std::uint8_t*>(&bits));
-        else if (type.kind == Kind::Bool)
+        if (type.kind == Kind::Real || type.kind == Kind::Bfloat16) {
+            const Scalar scalar = type.kind == Kind::Bfloat16 ? Scalar::BF16
+                                  : width == 64               ? Scalar::F64
+                                  : width == 32               ? Scalar::F32
+                                                              : Scalar::F16;
+            value.kind = DebugValue::Kind::Real;
+            value.text = formatScalar(scalar, reinterpret_cast<const std::uint8_t*>(&bits));
+        } else if (type.kind == Kind::Bool) {
+            value.kind = DebugValue::Kind::Bool;
             value.text = high != 0 ? "true" : "false";
-        else
+        } else {
+            value.kind = DebugValue::Kind::Integer;
             value.text = type.kind == Kind::Signed ? std::to_string(extended) : std::to_string(plain);
+        }
         value.number = value.text;
         if (const auto name = type.enumerators.find(extended); name != type.enumerators.end())
             value.text = name->second;
@@ -203,11 +204,9 @@ private:
 void addNumbers(const DebugValue& value, const std::string& name, Params& numbers) {
     if (value.kind == DebugValue::Kind::Bool)
         numbers.emplace(name, Number::ofInteger(value.number == "true" ? 1 : 0));
-    else if (value.kind == DebugValue::Kind::Number &&
-             (contains(value.type, "float") || contains(value.type, "double") ||
-              contains(value.type, "half") || value.number.find_first_of(".en") != std::string::npos))
+    else if (value.kind == DebugValue::Kind::Real)
         numbers.emplace(name, Number::ofReal(std::strtod(value.number.c_str(), nullptr)));
-    else if (value.kind == DebugValue::Kind::Number)
+    else if (value.kind == DebugValue::Kind::Integer)
         numbers.emplace(name, Number::ofInteger(static_cast<std::int64_t>(
                                   std::strtoull(value.number.c_str(), nullptr, 10))));
     for (const DebugValue& part : value.parts)
